@@ -1,0 +1,1 @@
+"""A binary for each result: flags plus one call."""

@@ -1,0 +1,1 @@
+"""Text style transfer without parallel data."""
