@@ -1,0 +1,134 @@
+"""The style matrix and its two operators, Neutralization and Stylization.
+
+From Huang et al., "How Sequence-to-Sequence Models Perceive Language Styles?", sections 2 and 3.
+"""
+
+import dataclasses
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import numpy.typing as npt
+from jax.typing import ArrayLike
+
+from jaxstyle.errors import UserError
+from jaxstyle.style.statistics import Moments, moments, require_same_width
+
+# An eigenvalue below this share of the largest is the rounding of float32 vectors, not variation.
+_NEGLIGIBLE = 1e-11
+# No rounding makes an eigenvalue negative by this share of the largest.
+_INDEFINITE = 1e-3
+
+
+@jax.tree_util.register_dataclass
+@dataclasses.dataclass(frozen=True, eq=False)
+class Style:
+    """A corpus as a mean and a style matrix S = P Λ Pᵀ (eq. 1 and 5).
+
+    The leaves are float64 NumPy arrays, which JAX rounds to float32 on use unless x64 is enabled.
+
+    Attributes:
+        mean: μ, `[D]`.
+        covariance: S, `[D, D]`.
+        eigenvalues: Λ, `[D]`, largest first; zero where the corpus never varied.
+        eigenvectors: P, `[D, D]`, one a column, each with its largest entry positive.
+        root: P Λ^(1/2) Pᵀ.
+        inverse_root: P Λ^(-1/2) Pᵀ, over the non-zero eigenvalues.
+    """
+
+    mean: np.ndarray
+    covariance: np.ndarray
+    eigenvalues: np.ndarray
+    eigenvectors: np.ndarray
+    root: np.ndarray
+    inverse_root: np.ndarray
+
+
+def fit(
+    z_or_moments: npt.ArrayLike | Moments, shrinkage: float = 0.0, prior: Style | None = None
+) -> Style:
+    """Estimates a style from `[N, D]` vectors or from their moments.
+
+    Args:
+        z_or_moments: At least two vectors, or what `moments` and `merge` made of them.
+        shrinkage: α in (1 - α) S + α T, from 0 to 1. It steadies a style with few examples.
+        prior: The style whose covariance is T. Without one, T is the identity times tr(S) / D.
+    """
+    if not 0 <= shrinkage <= 1:
+        raise UserError(f"Shrinkage must be between 0 and 1, but is {shrinkage}.")
+    seen = z_or_moments if isinstance(z_or_moments, Moments) else moments(z_or_moments)
+    if seen.count < 2:
+        raise UserError(
+            f"A style needs at least 2 samples to have a covariance, but got {seen.count:g}."
+        )
+    width = len(seen.mean)
+    sample_DxD = np.asarray(seen.scatter, np.float64) / (float(seen.count) - 1)
+    if prior is None:
+        anchor_DxD = np.eye(width) * np.trace(sample_DxD) / width
+    else:
+        require_same_width(width, len(prior.mean))
+        anchor_DxD = np.asarray(prior.covariance, np.float64)
+    return from_covariance(seen.mean, (1 - shrinkage) * sample_DxD + shrinkage * anchor_DxD)
+
+
+def from_covariance(mean_D: npt.ArrayLike, covariance_DxD: npt.ArrayLike) -> Style:
+    """The style with a known mean and covariance, such as one read from a file."""
+    mean_D, covariance_DxD = np.array(mean_D, np.float64), np.array(covariance_DxD, np.float64)
+    if mean_D.ndim != 1 or covariance_DxD.shape != mean_D.shape * 2:
+        raise UserError(
+            "Expected a mean of shape [D] and a covariance of shape [D, D], "
+            f"but got {mean_D.shape} and {covariance_DxD.shape}."
+        )
+    if not (np.isfinite(mean_D).all() and np.isfinite(covariance_DxD).all()):
+        raise UserError("The mean or the covariance contains NaN or infinity.")
+    values_D, vectors_DxD = _eigh_on_host(covariance_DxD)
+    if values_D[-1] < -_INDEFINITE * values_D[0]:
+        raise UserError(f"This is no covariance: it has a negative eigenvalue, {values_D[-1]:g}.")
+    # A covariance that was stored in float32 shows its rounding as negative eigenvalues.
+    varied_D = values_D > max(_NEGLIGIBLE * values_D[0], -2 * values_D[-1])
+    values_D = np.where(varied_D, values_D, 0.0)
+    scales_D = np.sqrt(values_D)
+    inverse_scales_D = np.divide(1, scales_D, out=np.zeros_like(scales_D), where=varied_D)
+    return Style(
+        mean=mean_D,
+        covariance=covariance_DxD,
+        eigenvalues=values_D,
+        eigenvectors=vectors_DxD,
+        root=(vectors_DxD * scales_D) @ vectors_DxD.T,
+        inverse_root=(vectors_DxD * inverse_scales_D) @ vectors_DxD.T,
+    )
+
+
+def neutralize(style: Style, z_NxD: ArrayLike) -> jax.Array:
+    """Removes a style: P Λ^(-1/2) Pᵀ (z - μ) (eq. 6).
+
+    Directions in which the corpus never varied map to zero, not to infinity.
+    """
+    return affine(z_NxD, style.inverse_root, origin_D=style.mean)
+
+
+def stylize(style: Style, z_NxD: ArrayLike) -> jax.Array:
+    """Gives neutral vectors a style: P Λ^(1/2) Pᵀ z + μ (eq. 7)."""
+    return affine(z_NxD, style.root, destination_D=style.mean)
+
+
+def affine(
+    z_NxD: ArrayLike,
+    matrix_DxD: ArrayLike,
+    origin_D: ArrayLike = 0.0,
+    destination_D: ArrayLike = 0.0,
+) -> jax.Array:
+    """(z - origin) @ matrix + destination over the last axis, at full precision on any device."""
+    z_NxD, matrix_DxD = jnp.asarray(z_NxD), jnp.asarray(matrix_DxD)
+    require_same_width(z_NxD.shape[-1] if z_NxD.ndim else 0, len(matrix_DxD))
+    return jnp.matmul(z_NxD - origin_D, matrix_DxD, precision="highest") + destination_D
+
+
+def _eigh_on_host(covariance_DxD: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Float32 loses the small eigenvalues and TPUs have no float64, so this runs on the CPU."""
+    host = jax.local_devices(backend="cpu")[0]
+    with jax.enable_x64(True), jax.ensure_compile_time_eval():
+        ascending = jnp.linalg.eigh(jax.device_put(covariance_DxD, host))
+        values_D, vectors_DxD = (np.asarray(part)[..., ::-1] for part in ascending)
+    largest_D = vectors_DxD[np.abs(vectors_DxD).argmax(axis=0), np.arange(len(values_D))]
+    return values_D, vectors_DxD * np.sign(largest_D)

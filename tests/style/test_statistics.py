@@ -1,0 +1,70 @@
+import functools
+
+import jax.numpy as jnp
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from jaxstyle import style
+from jaxstyle.errors import UserError
+
+Z = np.random.default_rng(0).normal(2.0, 3.0, (60, 5))
+
+
+def assert_describes(moments, z, tolerance=1e-10):
+    assert moments.count == len(z)
+    np.testing.assert_allclose(moments.mean, z.mean(axis=0), atol=tolerance)
+    np.testing.assert_allclose(moments.scatter / (len(z) - 1), np.cov(z.T), atol=tolerance)
+
+
+@settings(derandomize=True, deadline=None, max_examples=40)
+@given(st.lists(st.integers(0, len(Z)), max_size=6), st.randoms(use_true_random=False))
+def test_any_split_merged_in_any_order_gives_the_whole(cuts, random):
+    batches = np.split(Z, sorted(cuts))
+    random.shuffle(batches)
+    assert_describes(functools.reduce(style.merge, map(style.moments, batches)), Z)
+
+
+def test_an_input_of_several_blocks_gives_the_whole():
+    z = np.random.default_rng(1).normal(size=(20_000, 3)) + np.linspace(0, 9, 20_000)[:, None]
+    assert_describes(style.moments(z), z)
+
+
+def test_a_large_mean_does_not_swamp_the_variance():
+    merged = style.merge(style.moments(Z[:25] + 1e8), style.moments(Z[25:] + 1e8))
+    np.testing.assert_allclose(merged.scatter, style.moments(Z).scatter, atol=1e-4)
+
+
+@pytest.mark.parametrize("dtype", [jnp.bfloat16, jnp.float32, jnp.int8])
+def test_narrow_types_are_summed_in_float64(dtype):
+    z = jnp.asarray(Z, dtype)
+    assert_describes(style.moments(z), np.asarray(z).astype(np.float64))
+
+
+def test_the_input_is_left_alone():
+    z = Z.copy()
+    style.moments(z)
+    np.testing.assert_array_equal(z, Z)
+
+
+@pytest.mark.parametrize("value", [np.nan, np.inf])
+def test_a_non_finite_vector_is_named(value):
+    z = np.zeros((9000, 2))
+    z[8500, 1] = value
+    with pytest.raises(UserError, match="Vector 8500 contains NaN or infinity"):
+        style.moments(z)
+
+
+@pytest.mark.parametrize(
+    ("z", "message"),
+    [(Z[0], "shape"), (Z[None], "shape"), (Z[:, :0], "shape"), (Z * 1j, "real"), ([["a"]], "real")],
+)
+def test_what_is_not_a_table_of_numbers_is_refused(z, message):
+    with pytest.raises(UserError, match=message):
+        style.moments(z)
+
+
+def test_different_widths_do_not_merge():
+    with pytest.raises(UserError, match="5 and of 1 dimensions"):
+        style.merge(style.moments(Z), style.moments(Z[:, :1]))
