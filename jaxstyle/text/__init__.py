@@ -1,0 +1,1 @@
+"""Text in and out: tokens, vocabularies, corpora and edits of raw text."""
