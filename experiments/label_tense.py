@@ -1,0 +1,63 @@
+"""Turns any corpus folder into one whose styles are past and present.
+
+python -m experiments.label_tense --data=CORPUS_FOLDER --out=FOLDER [--limit=N]
+"""
+
+import dataclasses
+import pathlib
+import random
+import sys
+
+from absl import app
+from etils import eapp
+from tqdm import tqdm
+
+from jaxstyle import tense
+from jaxstyle.errors import UserError
+from jaxstyle.text import corpus, lines
+
+
+@dataclasses.dataclass(frozen=True)
+class Flags:
+    """Labels the sentences of a corpus by tense.
+
+    Attributes:
+        data: A folder of SPLIT.STYLE.txt files.
+        out: A new folder for SPLIT.past.txt and SPLIT.present.txt.
+        limit: Tag at most this many sentences of each split, drawn at random.
+        seed: For that draw, and for the order of the output.
+    """
+
+    data: str
+    out: str
+    limit: int | None = None
+    seed: int = 0
+
+
+def main(flags: Flags) -> None:
+    out = pathlib.Path(flags.out)
+    if flags.limit is not None and flags.limit < 1:
+        raise UserError(f"--limit must be at least 1, but is {flags.limit}.")
+    if out.exists() and (not out.is_dir() or any(out.iterdir())):
+        raise UserError(f"{out} already exists. Choose a new folder.")
+    labelled: dict[str, list[str]] = {}
+    for split in corpus.SPLITS:
+        paths = sorted(pathlib.Path(flags.data).glob(f"{split}.*.txt"))
+        sentences = list(dict.fromkeys(s.strip() for path in paths for s in lines.read_lines(path)))
+        random.Random(flags.seed).shuffle(sentences)
+        for sentence in tqdm(sentences[: flags.limit], split, disable=None):
+            if label := tense.label(sentence):
+                labelled.setdefault(f"{split}.{label}.txt", []).append(sentence)
+    if not labelled:
+        raise UserError(f"{flags.data} has no SPLIT.STYLE.txt file with a sentence of one tense.")
+    out.mkdir(parents=True, exist_ok=True)
+    for name, sentences in sorted(labelled.items()):
+        (out / name).write_text("".join(f"{s}\n" for s in sentences), encoding="utf-8")
+        print(f"{name}\t{len(sentences)}")
+
+
+if __name__ == "__main__":
+    try:
+        app.run(main, flags_parser=eapp.make_flags_parser(Flags))
+    except UserError as error:
+        sys.exit(str(error))
