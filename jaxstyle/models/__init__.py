@@ -1,0 +1,1 @@
+"""Architectures, each with its loss."""

@@ -1,0 +1,1 @@
+"""Layers as pure Flax modules."""

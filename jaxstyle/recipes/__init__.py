@@ -1,0 +1,1 @@
+"""Recipes: from a corpus and settings to trained parts of a model."""

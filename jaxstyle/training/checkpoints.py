@@ -1,0 +1,76 @@
+"""A run's folder: the settings that it belongs to, and its latest state."""
+
+import json
+import logging
+import os
+from typing import Any
+
+import jax
+from etils import epath
+
+from jaxstyle.errors import UserError
+from jaxstyle.training.step import State
+
+FORMAT = 1
+_RECORD = "run.json"
+
+
+def claim(folder: os.PathLike[str] | str, settings: dict[str, Any]) -> dict[str, Any]:
+    """Ties a folder to its settings and returns its record. Refuses one that has others."""
+    folder = epath.Path(folder)
+    settings = json.loads(json.dumps(settings))
+    path = folder / _RECORD
+    if not path.exists():
+        if folder.exists() and (
+            not folder.is_dir() or any(p.name != f"{_RECORD}.partial" for p in folder.iterdir())
+        ):
+            raise UserError(f"{folder} is in use for something else. Choose a new or empty folder.")
+        write_record(folder, {"format": FORMAT, "settings": settings})
+    record = json.loads(path.read_text())
+    if record["format"] > FORMAT:
+        raise UserError(f"{folder} was written by a newer jaxstyle. Upgrade to resume it.")
+    if changes := _differences(record["settings"], settings):
+        raise UserError(
+            f"{folder} holds a run with other settings or data ({'; '.join(changes)}). "
+            "Choose another folder, or delete this one to start again."
+        )
+    return record
+
+
+def _differences(old: Any, new: Any, name: str = "") -> list[str]:
+    """Settings that a later release added are absent from `old`, and do not count."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        return [line for key in old for line in _differences(old[key], new.get(key), key)]
+    return [] if old == new else [f"{name} was {old}, now {new}"]
+
+
+def write_record(folder: os.PathLike[str] | str, record: dict[str, Any]) -> None:
+    partial = epath.Path(folder) / f"{_RECORD}.partial"
+    partial.parent.mkdir(parents=True, exist_ok=True)
+    partial.write_text(json.dumps(record, indent=2) + "\n")
+    partial.replace(partial.with_name(_RECORD))
+
+
+class Checkpoints:
+    """Keeps the latest state. A kill during a save leaves the one before."""
+
+    def __init__(self, folder: os.PathLike[str] | str):
+        import orbax.checkpoint as ocp  # Slow to import, and only training needs it.
+
+        logging.getLogger("absl").setLevel(logging.ERROR)
+        self._args = ocp.args
+        options = ocp.CheckpointManagerOptions(
+            max_to_keep=1, enable_async_checkpointing=False, cleanup_tmp_directories=True
+        )
+        path = epath.Path(folder).resolve() / "checkpoints"
+        self._manager = ocp.CheckpointManager(path, options=options)
+
+    def restore(self, like: State) -> State:
+        """The latest state, laid out on the devices of `like`; `like` itself if there is none."""
+        step = self._manager.latest_step()
+        if step is None:
+            return like
+        return self._manager.restore(step, args=self._args.StandardRestore(like))
+
+    def save(self, state: State) -> None:
+        self._manager.save(int(jax.device_get(state.step)), args=self._args.StandardSave(state))

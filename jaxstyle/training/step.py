@@ -1,0 +1,132 @@
+"""One data-parallel update of several optimisers."""
+
+import dataclasses
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import optax
+from jax import Array
+from jax.sharding import Mesh, NamedSharding, PartitionSpec
+
+Params = dict[str, Any]
+AXIS = "data"
+
+
+class Term(NamedTuple):
+    """A mean over the whole batch, as one device's sum and count. Weight 0 only reports it."""
+
+    total: Array
+    count: Array
+    weight: float | Array = 1.0
+
+    @classmethod
+    def mean(cls, values: Array, mask: Array, weight: float | Array = 1.0) -> "Term":
+        return cls(jnp.where(mask, values, 0.0).sum(), mask.sum(), weight)
+
+
+class Context(NamedTuple):
+    """What a loss knows of the run. A key for each row keeps draws the same on any devices."""
+
+    step: Array
+    keys_B: Array
+
+
+Loss = Callable[[Params, Any, Context], dict[str, Term]]
+
+
+def warm_then_decay(progress: Array) -> Array:
+    """Rises over the first 3% of a run, holds, and falls to zero over the last 60%."""
+    return jnp.minimum(jnp.minimum(progress / 0.03, 1.0), (1.0 - progress) / 0.6 + 1e-3)
+
+
+def adam(learning_rate: float) -> optax.GradientTransformation:
+    return optax.chain(optax.clip_by_global_norm(1.0), optax.adam(learning_rate, b2=0.99))
+
+
+@dataclasses.dataclass(frozen=True)
+class Objective:
+    """A loss and the optimiser that lowers it.
+
+    Attributes:
+        loss: Named terms from all parameters and one device's rows of a batch.
+        trains: The top-level parameters that it moves; None is all of them.
+        schedule: Scales the update, given the share of the run that is done.
+    """
+
+    loss: Loss
+    optimizer: optax.GradientTransformation
+    trains: tuple[str, ...] | None = None
+    schedule: Callable[[Array], Array] = warm_then_decay
+
+    def own(self, params: Params) -> Params:
+        return {name: params[name] for name in self.trains or params}
+
+
+class State(NamedTuple):
+    """All that a run needs to go on. The step is also the position in the data."""
+
+    step: Array
+    key: Array
+    params: Params
+    optimizers: tuple[optax.OptState, ...]
+
+
+def make_mesh(batch: Any, devices: Sequence[jax.Device] | None = None) -> Mesh:
+    """A mesh of as many devices as can share the batch's first axis evenly."""
+    devices = devices or jax.devices()
+    shards = np.gcd.reduce([len(leaf) for leaf in jax.tree.leaves(batch)])
+    count = max(n for n in range(1, len(devices) + 1) if shards % n == 0)
+    return Mesh(np.array(devices[:count]), (AXIS,))
+
+
+def initial_state(params: Params, objectives: Sequence[Objective], seed: int, mesh: Mesh) -> State:
+    def build(params: Params) -> State:
+        optimizers = tuple(each.optimizer.init(each.own(params)) for each in objectives)
+        return State(jnp.zeros((), jnp.int32), jax.random.PRNGKey(seed), params, optimizers)
+
+    return jax.jit(build, out_shardings=NamedSharding(mesh, PartitionSpec()))(params)
+
+
+def _gradients(
+    objective: Objective, params: Params, batch: Any, context: Context
+) -> tuple[Params, dict[str, Array]]:
+    def share(own: Params) -> tuple[Array, dict[str, Array]]:
+        terms = objective.loss(params | own, batch, context)
+        means = {
+            name: term.total / jnp.maximum(jax.lax.psum(term.count, AXIS), 1)
+            for name, term in terms.items()
+        }
+        return jnp.asarray(sum(terms[name].weight * means[name] for name in terms)), means
+
+    return jax.lax.psum(jax.grad(share, has_aux=True)(objective.own(params)), AXIS)
+
+
+def make_step(
+    objectives: Sequence[Objective], mesh: Mesh
+) -> Callable[[State, Any, int], tuple[State, dict[str, Array]]]:
+    """Compiles `(state, batch, total steps) -> (state, metrics)`. Objectives go in turn."""
+
+    def update(state: State, batch: Any, steps: Array) -> tuple[State, dict[str, Array]]:
+        rows = len(jax.tree.leaves(batch)[0])
+        numbers = jax.lax.axis_index(AXIS) * rows + jnp.arange(rows)
+        key, *keys = jax.random.split(state.key, len(objectives) + 1)
+        params, optimizers, metrics = state.params, [], {}
+        for objective, optimizer, own_key in zip(objectives, state.optimizers, keys, strict=True):
+            context = Context(state.step, jax.vmap(jax.random.fold_in, (None, 0))(own_key, numbers))
+            gradients, means = _gradients(objective, params, batch, context)
+            own = objective.own(params)
+            updates, optimizer = objective.optimizer.update(gradients, optimizer, own)
+            scale = objective.schedule((state.step + 1) / steps)
+            params = params | optax.apply_updates(own, optax.tree.scale(scale, updates))
+            optimizers.append(optimizer)
+            metrics |= means
+        return State(state.step + 1, key, params, tuple(optimizers)), metrics
+
+    whole, split = PartitionSpec(), PartitionSpec(AXIS)
+    mapped = jax.shard_map(
+        update, mesh=mesh, in_specs=(whole, split, whole), out_specs=whole, check_vma=False
+    )
+    return jax.jit(mapped, donate_argnums=0)
