@@ -5,8 +5,10 @@ quotes open with two backticks and close with two apostrophes, and a number is `
 """
 
 import functools
+import itertools
 import re
 import unicodedata
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import regex
@@ -14,6 +16,7 @@ import regex
 NUMBER = "_num_"
 OPENING_QUOTE, CLOSING_QUOTE = "``", "''"
 CLITICS = frozenset(["n't", "'s", "'m", "'d", "'re", "'ve", "'ll"])
+SENTENCE_ENDS = frozenset(".!?。！？｡؟۔।॥።")
 
 
 class Token(NamedTuple):
@@ -36,21 +39,19 @@ _TOKEN = regex.compile(
       (?i:https?://|www\.)[[!-~{_LETTER}]--["<>]]*[{_LETTER}/=]
     | (?a:\w[\w.+-]{{0,63}}@[\w-]{{1,63}}(?:\.[\w-]{{1,63}})+)
     | <unk> | -[lr][rsc]b- | `` | '' | \.{{2,}} | -{{2,}} | \*{{2,}}
-    | [\d\#*]\ufe0f?\u20e3
+    | [\d\#*]\ufe0f?\u20e3 | \p{{Regional_Indicator}}{{1,2}}
     | {_CLITIC}
     | (?i:can(?=not\b))
     | (?:(?i:mrs?|ms|dr|st|vs)\.|(?:[A-Za-z]\.){{2,4}}|[B-HJ-Zb-hj-z]\.|[wW]/)(?!{_LETTER}|\.)
     | {_RUN}(?:(?:{_JOINER}){_RUN})*(?:\++(?!{_LETTER}))?
-    | (?![\p{{Cc}}\p{{Cf}}])\X
+    | (?![\p{{Cc}}\p{{Cf}}\p{{Cs}}])\X
     """,
     regex.VERBOSE | regex.VERSION1,
 )
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 _CHUNK = re.compile(r"\S+")
 # A line that has been tokenised before: its words are kept whole, odd ones (`it;`, `-the`) too.
-_TOKENIZED = re.compile(
-    r"(?:(?:[a-z_;`+@>|{}\\^*/-]++|n't|'(?:s|m|d|re|ve|ll|em|n|')|\.\.\.|[!-/:-@]) )++[.!?]"
-)
+_TOKENIZED = re.compile(r"(?:(?:[a-z_;`+@>|{}\\^*/-]++|n't|'[a-z]++|''|\.\.\.|[!-/:-@]) )++[.!?]")
 _SPELLINGS = {"“": OPENING_QUOTE, "”": CLOSING_QUOTE, "‘": "'", "…": "...", "—": "--", "–": "-"}
 _LONGEST_CACHED = 24
 
@@ -72,6 +73,16 @@ def words(raw: str) -> list[str]:
     if _TOKENIZED.fullmatch(raw):
         return raw.split()
     return [token.text for chunk in raw.split() for token in _split(chunk)]
+
+
+def is_word(text: str) -> bool:
+    """Whether a token holds a letter or a digit, unlike punctuation and emoji."""
+    return text.isalnum() or any(map(str.isalnum, text))
+
+
+def stand_apart(tokens: Sequence[Token]) -> bool:
+    """Whether every token is spaced from the next, as in text that was tokenised before."""
+    return all(left.end < right.start for left, right in itertools.pairwise(tokens))
 
 
 def _split(chunk: str) -> tuple[Token, ...]:
