@@ -10,7 +10,7 @@ from jax import Array
 
 from jaxstyle.nn import packed
 from jaxstyle.nn.linear import project
-from jaxstyle.nn.recurrent import GRU, LSTM, Gates, Recurrent
+from jaxstyle.nn.recurrent import GRU, LSTM, Gates, Initial, Recurrent
 from jaxstyle.nn.softmax import Readout, argmax, pick
 from jaxstyle.text.batches import Batch
 from jaxstyle.text.vocabulary import END, PAD
@@ -71,19 +71,19 @@ class Autoencoder(nn.Module):
 
     def tables(self) -> tuple[list[Gates], Gates]:
         """Every word's gates for the encoders and the decoder, to look up at inference."""
-        return [each.gates(self.vectors) for each in self.encoders], self.decoder.gates(self.vectors)
+        return [each.gates(self.vectors) for each in self.encoders], self.decoder.gates(
+            self.vectors
+        )
 
     def encode(self, batch: Batch, tables: list[Gates] | None = None) -> Array:
         """The last state of the encoder for each sentence, [B, K, D]."""
         tokens = batch.tokens_BxT.T
+        vectors, words = packed.words(batch, self.vectors)
         parts = []
         for n, (encoder, reverse) in enumerate(zip(self.encoders, self._directions(), strict=True)):
-            if tables is None:
-                gates = encoder.gates(self.vectors[tokens])
-            else:
-                gates = tuple(table[tokens] for table in tables[n])
+            table = encoder.gates(vectors) if tables is None else tables[n]
             resets = (tokens if reverse else packed.previous(tokens)) == END
-            states = encoder(gates, resets, reverse=reverse)
+            states = encoder(table, words, resets, reverse=reverse)
             parts.append(packed.at(states, batch.starts_BxK if reverse else batch.ends_BxK))
         return jnp.concatenate(parts, axis=-1)
 
@@ -96,7 +96,7 @@ class Autoencoder(nn.Module):
         state_BxD = self.decoder.step(state_BxD, gates)
         return state_BxD, self.decoder.output(state_BxD)
 
-    def _sample_inputs(self, inputs_TxB: Array, initial: Array, own_TxB: Array) -> Array:
+    def _sample_inputs(self, inputs_TxB: Array, initial: Initial, own_TxB: Array) -> Array:
         """Runs the decoder, feeding it its own argmax where `own_TxB` is true.
 
         No gradient passes through an argmax, so teacher forcing on the result is exactly scheduled
@@ -110,8 +110,8 @@ class Autoencoder(nn.Module):
             state, output = self.step(state, self.decoder.gates(self.vectors[token]))
             return (state, argmax(self.readout(output))), token
 
-        initial = jax.lax.stop_gradient(initial)
-        return jax.lax.scan(step, (initial[0], inputs_TxB[0]), (inputs_TxB, initial, own_TxB))[1]
+        z_TxBxD = jax.lax.stop_gradient(initial.states_NxS)[initial.index_TxB]
+        return jax.lax.scan(step, (z_TxBxD[0], inputs_TxB[0]), (inputs_TxB, z_TxBxD, own_TxB))[1]
 
     def __call__(
         self, batch: Batch, classifier_weight: float = 0.1, own_BxT: Array | None = None
@@ -119,11 +119,14 @@ class Autoencoder(nn.Module):
         """Mean token cross-entropy, and each attribute's loss on the sentences labelled for it."""
         z_BxKxD = self.encode(batch)
         tokens = batch.tokens_BxT.T
-        inputs, initial = packed.previous(tokens), packed.spread(z_BxKxD, tokens)
-        resets = inputs == END
-        if own_BxT is not None:
-            inputs = self._sample_inputs(inputs, initial, own_BxT.T)
-        states = self.decoder(self.decoder.gates(self.vectors[inputs]), resets, initial)
+        initial = Initial(z_BxKxD.reshape(-1, z_BxKxD.shape[-1]), packed.sentence_index(tokens))
+        vectors, words = packed.words(batch, self.vectors)
+        inputs = packed.previous(tokens)
+        if own_BxT is None:
+            words = packed.previous(words)
+        else:
+            vectors, words = self.vectors, self._sample_inputs(inputs, initial, own_BxT.T)
+        states = self.decoder(self.decoder.gates(vectors), words, inputs == END, initial)
         outputs = self.decoder.output(states).swapaxes(0, 1)
         losses = self.readout.losses(outputs, batch.tokens_BxT, batch.candidates)
         terms = {"reconstruction": Term.mean(losses, batch.tokens_BxT != PAD)}

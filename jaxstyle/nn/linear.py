@@ -37,8 +37,8 @@ def rounded(x: Array) -> Array:
 
 
 def transposed(x: Array) -> Array:
-    """A real copy with the last axes swapped: folded into a product, it halves the CPU's rate."""
-    return jax.lax.optimization_barrier(rounded(x).mT)
+    """A rounded copy of xᵀ. XLA's CPU products fall back to float32 on a mere transposed view."""
+    return jax.lax.optimization_barrier(rounded(x).T.ravel()).reshape(x.shape[::-1])
 
 
 def product(a: Array, b: Array) -> Array:
@@ -48,17 +48,17 @@ def product(a: Array, b: Array) -> Array:
 
 @jax.custom_vjp
 def matmul(a: Array, b: Array) -> Array:
-    """a @ b for float32 factors of equal rank, with the gradient's products as fast as its own."""
+    """a @ b for float32 matrices, with the gradient's products as fast as its own."""
     return product(a, b)
 
 
 def _matmul_forward(a: Array, b: Array) -> tuple[Array, tuple[Array, Array]]:
-    return product(a, b), (rounded(a), rounded(b))
+    return product(a, b), (a, b)
 
 
 def _matmul_backward(factors: tuple[Array, Array], gradient: Array) -> tuple[Array, Array]:
     a, b = factors
-    return product(gradient, b.mT), product(transposed(a), gradient)
+    return product(gradient, transposed(b)), product(transposed(a), gradient)
 
 
 matmul.defvjp(_matmul_forward, _matmul_backward)

@@ -3,6 +3,7 @@
 import jax.numpy as jnp
 from jax import Array
 
+from jaxstyle.text.batches import SHARD_ROWS, SLOTS, Batch
 from jaxstyle.text.vocabulary import END
 
 
@@ -11,11 +12,23 @@ def previous(tokens_TxB: Array) -> Array:
     return jnp.concatenate([jnp.full_like(tokens_TxB[:1], END), tokens_TxB[:-1]])
 
 
-def spread(values_BxKxD: Array, tokens_TxB: Array) -> Array:
-    """Gives each token its sentence's value: [T, B, D]."""
-    rows, slots = values_BxKxD.shape[:2]
-    slot_TxB = jnp.cumsum(previous(tokens_TxB) == END, axis=0) - 1
-    return values_BxKxD[jnp.arange(rows), jnp.minimum(slot_TxB, slots - 1)]
+def sentence_index(tokens_TxB: Array) -> Array:
+    """Which of the batch's B x K slots each token belongs to."""
+    slot_TxB = jnp.minimum(jnp.cumsum(previous(tokens_TxB) == END, axis=0), SLOTS) - 1
+    return slot_TxB + SLOTS * jnp.arange(tokens_TxB.shape[1])
+
+
+def words(batch: Batch, vectors_VxE: Array) -> tuple[Array, Array]:
+    """Word vectors [N, E] and each token's place among them, [T, B].
+
+    A training batch lists its distinct words, so that a layer projects each only once.
+    END keeps its id either way, so `previous` works on the places too.
+    """
+    if batch.candidates is None:
+        return vectors_VxE, batch.tokens_BxT.T
+    ids_SxC, places_BxT = batch.candidates.ids_SxC, batch.candidates.targets_BxT
+    shard_B = jnp.arange(len(places_BxT)) // SHARD_ROWS
+    return vectors_VxE[ids_SxC.ravel()], places_BxT.T + shard_B * ids_SxC.shape[1]
 
 
 def at(values_TxBxD: Array, places_BxK: Array) -> Array:

@@ -2,11 +2,12 @@
 
 Sequences are time-major. Where `resets_TxB` is true, the state is replaced before the step, so the
 sentences of a row do not see each other. Each gate has its own array: slicing one wide array
-inside the loop takes twice as long on a CPU.
+inside the loop takes twice as long on a CPU. Inputs are looked up in a table inside the loop, so
+each distinct word is projected once and the working set stays in the cache.
 """
 
 import functools
-from typing import Any
+from typing import Any, NamedTuple
 
 import flax.linen as nn
 import jax
@@ -16,6 +17,13 @@ from jax import Array
 from jaxstyle.nn.linear import matmul, product, project, rounded, transposed
 
 Gates = tuple[Array, ...]
+
+
+class Initial(NamedTuple):
+    """The states that sentences start from, if not zeros, and which of them each place takes."""
+
+    states_NxS: Array
+    index_TxB: Array
 
 
 class Recurrent(nn.Module):
@@ -42,7 +50,7 @@ class Recurrent(nn.Module):
         raise NotImplementedError
 
     def gates(self, x: Array) -> Gates:
-        """The input's share of each gate. For a whole vocabulary, it is a table to look up."""
+        """The input's share of each gate."""
         return tuple(
             project(x, w) + b for w, b in zip(self.input_kernels, self.biases, strict=True)
         )
@@ -55,9 +63,14 @@ class Recurrent(nn.Module):
         return state[..., : self.features]
 
     def __call__(
-        self, gates: Gates, resets_TxB: Array, initial: Array | None = None, reverse: bool = False
+        self,
+        table: Gates,
+        words_TxB: Array,
+        resets_TxB: Array,
+        initial: Initial | None = None,
+        reverse: bool = False,
     ) -> Array:
-        """The state after each step, [T, B, S]. A reset takes `initial[t]`, or zeros."""
+        """The state after each step, [T, B, S], given the `gates` of each distinct word."""
         raise NotImplementedError
 
 
@@ -66,8 +79,21 @@ def _spread(features: int) -> Array:
     return jnp.linspace(-1.0, 2.5, features)
 
 
-def _reset(state_BxS: Array, resets_B: Array, initial_BxS: Array | None) -> Array:
-    return jnp.where(resets_B[:, None], 0.0 if initial_BxS is None else initial_BxS, state_BxS)
+def _begin(
+    state_BxS: Array, t: Array, table: Gates, words: Array, resets: Array, initial: Initial | None
+) -> tuple[Array, Gates]:
+    """The state and the gates that go into step t."""
+    fresh = 0.0 if initial is None else _rows(initial.states_NxS, initial.index_TxB[t])
+    state_BxS = jnp.where(resets[t][:, None], fresh, state_BxS)
+    return state_BxS, look_up(table, words[t])
+
+
+def _rows(table_NxH: Array, index: Array) -> Array:
+    return table_NxH.at[index].get(mode="promise_in_bounds")
+
+
+def look_up(table: Gates, words: Array) -> Gates:
+    return tuple(_rows(gate, words) for gate in table)
 
 
 def _gru_step(kernels: Gates, bias: Array, h: Array, gates: Gates) -> tuple[Array, Gates]:
@@ -78,24 +104,23 @@ def _gru_step(kernels: Gates, bias: Array, h: Array, gates: Gates) -> tuple[Arra
     return n + z * (h - n), (h, r, z, n, recalled)
 
 
-def _gru_forward(
-    reverse: bool, kernels: Gates, bias: Array, gates: Gates, resets: Array, initial: Array | None
-) -> tuple[Array, Any]:
-    kernels = tuple(map(rounded, kernels))
+def _gru_forward(reverse: bool, kernels: Gates, bias: Array, *inputs: Any) -> tuple[Array, Any]:
+    steps, rows = inputs[1].shape
+    forwards = tuple(map(rounded, kernels))
 
-    def step(h: Array, inputs: Any) -> tuple[Array, Any]:
-        h, kept = _gru_step(kernels, bias, _reset(h, *inputs[1:]), inputs[0])
+    def step(h: Array, t: Array) -> tuple[Array, Any]:
+        h, kept = _gru_step(forwards, bias, *_begin(h, t, *inputs))
         return h, (h, kept)
 
-    start = jnp.zeros_like(gates[0][0])
-    _, (states, kept) = jax.lax.scan(step, start, (gates, resets, initial), reverse=reverse)
-    return states, (kernels, kept, resets, initial)
+    start = jnp.zeros((rows, len(bias)))
+    _, (states, kept) = jax.lax.scan(step, start, jnp.arange(steps), reverse=reverse)
+    return states, (kernels, kept, inputs)
 
 
 def _gru_backward(reverse: bool, saved: Any, d_states: Array) -> tuple[Any, ...]:
     """Backpropagation through time, with each kernel's gradient as one product after the loop."""
-    kernels, kept, resets, initial = saved
-    backwards = tuple(map(transposed, kernels))
+    kernels, kept, (table, words, resets, initial) = saved
+    backwards, size = tuple(map(transposed, kernels)), d_states.shape[-1]
 
     def step(d_next: Array, inputs: Any) -> tuple[Array, Any]:
         d_state, (h, r, z, n, recalled), reset = inputs
@@ -104,16 +129,22 @@ def _gru_backward(reverse: bool, saved: Any, d_states: Array) -> tuple[Any, ...]
         d_r = d_n * recalled * r * (1 - r)
         d_z = d_state * (h - n) * z * (1 - z)
         d_h = d_state * z + sum(map(product, (d_r, d_z, d_n * r), backwards))
-        return _reset(d_h, reset, None), (d_r, d_z, d_n, d_h)
+        return jnp.where(reset[:, None], 0.0, d_h), (d_r, d_z, d_n, d_h)
+
+    def summed(like_NxH: Array, index_TxB: Array, d: Array) -> Array:
+        return jnp.zeros_like(like_NxH).at[index_TxB.ravel()].add(d.reshape(-1, size))
 
     _, (d_r, d_z, d_n, d_h) = jax.lax.scan(
         step, jnp.zeros_like(d_states[0]), (d_states, kept, resets), reverse=not reverse
     )
-    size = d_states.shape[-1]
     h_HxN, d_recalled = transposed(kept[0].reshape(-1, size)), d_n * kept[1]
     d_kernels = tuple(product(h_HxN, d.reshape(-1, size)) for d in (d_r, d_z, d_recalled))
-    d_initial = None if initial is None else jnp.where(resets[..., None], d_h, 0.0)
-    return d_kernels, d_recalled.sum((0, 1)), (d_r, d_z, d_n), None, d_initial
+    d_table = tuple(summed(table[0], words, d) for d in (d_r, d_z, d_n))
+    d_initial = None
+    if initial is not None:
+        index = jnp.where(resets, initial.index_TxB, len(initial.states_NxS))  # Past the end drops.
+        d_initial = Initial(summed(initial.states_NxS, index, d_h), None)  # type: ignore[arg-type]
+    return d_kernels, d_recalled.sum((0, 1)), d_table, None, None, d_initial
 
 
 @functools.partial(jax.custom_vjp, nondiff_argnums=(0,))
@@ -138,9 +169,14 @@ class GRU(Recurrent):
         return _gru_step(self.kernels, self.hidden_bias, state_BxS, gates)[0]
 
     def __call__(
-        self, gates: Gates, resets_TxB: Array, initial: Array | None = None, reverse: bool = False
+        self,
+        table: Gates,
+        words_TxB: Array,
+        resets_TxB: Array,
+        initial: Initial | None = None,
+        reverse: bool = False,
     ) -> Array:
-        return _gru(reverse, self.kernels, self.hidden_bias, gates, resets_TxB, initial)
+        return _gru(reverse, self.kernels, self.hidden_bias, table, words_TxB, resets_TxB, initial)
 
 
 class LSTM(Recurrent):
@@ -156,11 +192,16 @@ class LSTM(Recurrent):
         return jnp.concatenate([nn.sigmoid(o) * jnp.tanh(c), c], axis=-1)
 
     def __call__(
-        self, gates: Gates, resets_TxB: Array, initial: Array | None = None, reverse: bool = False
+        self,
+        table: Gates,
+        words_TxB: Array,
+        resets_TxB: Array,
+        initial: Initial | None = None,
+        reverse: bool = False,
     ) -> Array:
-        def step(state: Array, inputs: Any) -> tuple[Array, Array]:
-            state = self.step(_reset(state, *inputs[1:]), inputs[0])
+        def step(state: Array, t: Array) -> tuple[Array, Array]:
+            state = self.step(*_begin(state, t, table, words_TxB, resets_TxB, initial))
             return state, state
 
         start = jnp.zeros((resets_TxB.shape[1], 2 * self.features))
-        return jax.lax.scan(step, start, (gates, resets_TxB, initial), reverse=reverse)[1]
+        return jax.lax.scan(step, start, jnp.arange(len(words_TxB)), reverse=reverse)[1]

@@ -1,36 +1,42 @@
 """The output layer, with a full or a sampled softmax."""
 
+import functools
+
 import flax.linen as nn
 import jax
 import jax.numpy as jnp
 from jax import Array
 
-from jaxstyle.nn.linear import product, project, transposed
+from jaxstyle.nn.linear import product, transposed
 from jaxstyle.text.batches import Candidates
 
 
-@jax.custom_vjp
-def _sampled_losses(x_SxNxD: Array, rows_SxCxD: Array, bias_SxC: Array, targets: Array) -> Array:
-    return _sampled_forward(x_SxNxD, rows_SxCxD, bias_SxC, targets)[0]
+@functools.partial(jax.custom_vjp, nondiff_argnums=(0,))
+def _cross_entropy(z_weight: float, *arguments: Array) -> Array:
+    return _forward(z_weight, *arguments)[0]
 
 
-def _sampled_forward(
-    x: Array, rows: Array, bias: Array, targets: Array
+def _forward(
+    z_weight: float, x_NxD: Array, rows_CxD: Array, bias_C: Array, targets_N: Array
 ) -> tuple[Array, tuple[Array, ...]]:
-    logits = product(x, rows.mT) + bias[:, None]
-    total = nn.logsumexp(logits, axis=-1)
-    return total - pick(logits, targets), (x, rows, logits, total, targets)
+    logits = product(x_NxD, transposed(rows_CxD)) + bias_C
+    log_z = nn.logsumexp(logits, axis=-1)
+    losses = log_z - pick(logits, targets_N) + z_weight * log_z**2
+    return losses, (x_NxD, rows_CxD, logits, log_z, targets_N)
 
 
-def _sampled_backward(saved: tuple[Array, ...], gradient: Array) -> tuple[Array | None, ...]:
-    x, rows, logits, total, targets = saved
-    hits = jnp.arange(logits.shape[-1]) == targets[..., None]
-    d_logits = (jnp.exp(logits - total[..., None]) - hits) * gradient[..., None]
-    d_rows = product(transposed(x), d_logits).mT
-    return product(d_logits, rows), d_rows, d_logits.sum(1), None
+def _backward(
+    z_weight: float, saved: tuple[Array, ...], gradient: Array
+) -> tuple[Array | None, ...]:
+    x, rows, logits, log_z, targets = saved
+    hits = jnp.arange(len(rows)) == targets[:, None]
+    shares = jnp.exp(logits - log_z[:, None]) * (1 + 2 * z_weight * log_z[:, None])
+    d_logits = (shares - hits) * gradient[:, None]
+    d_rows = jax.lax.optimization_barrier(product(transposed(x), d_logits)).T
+    return product(d_logits, rows), d_rows, d_logits.sum(0), None
 
 
-_sampled_losses.defvjp(_sampled_forward, _sampled_backward)
+_cross_entropy.defvjp(_forward, _backward)
 
 
 def pick(values: Array, indices: Array) -> Array:
@@ -47,29 +53,38 @@ def argmax(x_BxV: Array, block: int = 64) -> Array:
 
 
 class Readout(nn.Module):
-    """softmax(W x + b) over `size` classes."""
+    """softmax(W x + b) over `size` classes.
+
+    With a `z_weight`, the loss also holds the normaliser Z near 1 (Devlin et al., 2014), so that
+    one class's logit can stand for its log-probability.
+    """
 
     size: int
     inputs: int
+    z_weight: float = 0.0
 
     def setup(self) -> None:
         normal = nn.initializers.normal(0.3 * self.inputs**-0.5)
         self.rows = self.param("rows", normal, (self.size, self.inputs))
         self.bias = self.param("bias", nn.initializers.zeros, (self.size,))
 
-    def __call__(self, x: Array) -> Array:
-        """The logits of every class."""
-        return project(x, self.rows.T) + self.bias
+    def __call__(self, x_NxD: Array) -> Array:
+        """The logits of every class, for inference."""
+        return product(x_NxD, transposed(self.rows)) + self.bias
 
     def losses(self, x_BxTxD: Array, targets_BxT: Array, sample: Candidates | None) -> Array:
         """Cross-entropy at each place: among each shard's candidates, or all classes for None."""
+        x_NxD = x_BxTxD.reshape(-1, self.inputs)
+        loss = functools.partial(_cross_entropy, self.z_weight)
         if sample is None:
-            logits = self(x_BxTxD)
-            return nn.logsumexp(logits, axis=-1) - pick(logits, targets_BxT)
+            losses = loss(x_NxD, self.rows, self.bias, targets_BxT.ravel())
+            return losses.reshape(targets_BxT.shape)
         shards = len(sample.ids_SxC)
-        return _sampled_losses(
-            x_BxTxD.reshape(shards, -1, self.inputs),
+        parts = map(
+            loss,
+            jnp.split(x_NxD, shards),
             self.rows[sample.ids_SxC],
             self.bias[sample.ids_SxC] - sample.log_chance_SxC,
             sample.targets_BxT.reshape(shards, -1),
-        ).reshape(targets_BxT.shape)
+        )
+        return jnp.concatenate(list(parts)).reshape(targets_BxT.shape)

@@ -13,20 +13,32 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from jaxstyle.text.vocabulary import END, PAD, Vocabulary
+from jaxstyle.text.vocabulary import END, PAD, UNKNOWN, Vocabulary
 
 ROW_LENGTH = 32
 MAX_TOKENS = ROW_LENGTH - 1
 SLOTS = 6  # The most sentences in a row.
-SHARD_ROWS = 16  # Rows that share their softmax candidates; a device takes whole shards.
+SHARD_ROWS = 64  # Rows that share their softmax candidates.
+GROUP_ROWS = 8  # The fewest rows that a device takes.
 
 
 class Candidates(NamedTuple):
-    """The classes of a sampled softmax, for each of S shards of a batch."""
+    """The classes of a sampled softmax, for each of S shards of a batch.
 
-    ids_SxC: Any
-    log_chance_SxC: Any  # How likely each was to be drawn, which the softmax corrects for.
-    targets_BxT: Any  # The targets, as places in their shard's `ids_SxC`.
+    They are stored for each of G groups of rows, so that devices can split a shard between them.
+    """
+
+    ids_GxC: Any
+    log_chance_GxC: Any  # How likely each was to be drawn, which the softmax corrects for.
+    targets_BxT: Any  # The targets, as places in their shard's ids.
+
+    @property
+    def ids_SxC(self) -> Any:
+        return self.ids_GxC[:: SHARD_ROWS // GROUP_ROWS]
+
+    @property
+    def log_chance_SxC(self) -> Any:
+        return self.log_chance_GxC[:: SHARD_ROWS // GROUP_ROWS]
 
 
 class Batch(NamedTuple):
@@ -115,7 +127,9 @@ def assemble(data: Encoded, index_BxK: np.ndarray, labels_NxA: np.ndarray | None
     return Batch(tokens, (stops - lengths) * used, (stops - 1) * used, index_BxK, labels)
 
 
-def in_order(data: Encoded, labels_NxA: np.ndarray | None = None, rows: int = 128) -> Iterator[Batch]:
+def in_order(
+    data: Encoded, labels_NxA: np.ndarray | None = None, rows: int = 128
+) -> Iterator[Batch]:
     """Every sentence once, in batches of `rows` rows, or of 8 when that is enough for all."""
     index = pack(data.lengths)
     rows = rows if len(index) > 8 else 8
@@ -143,24 +157,25 @@ class Sampler:
     same distribution as the full one (Bengio and Senécal, 2008).
     """
 
-    def __init__(self, counts: np.ndarray, size: int = SHARD_ROWS * ROW_LENGTH):
-        self.classes, self.size = len(counts), min(size, len(counts))
-        absent = np.exp(-SHARD_ROWS * ROW_LENGTH * counts / counts.sum())
+    def __init__(self, counts: np.ndarray, targets: int = SHARD_ROWS * ROW_LENGTH):
+        absent = np.exp(-targets * counts / counts.sum())
         own = (1 - absent).sum()
+        self.classes = len(counts)
+        self.size = min(64 * int(own / 64 + 4), self.classes)  # Room for about 200 others.
         drawn = np.clip((self.size - own) / max(self.classes - own, 1e-9), 1e-3, 1)
         self.log_chance = np.log1p(-absent * (1 - drawn)).astype(np.float32)
 
     def __call__(self, targets_BxT: np.ndarray, rng: np.random.Generator) -> Candidates:
-        shards = targets_BxT.reshape(-1, SHARD_ROWS * targets_BxT.shape[1])
         ids, places = [], []
-        for targets in shards:
-            own, place = np.unique(targets, return_inverse=True)
+        for targets in targets_BxT.reshape(-1, SHARD_ROWS * targets_BxT.shape[1]):
+            own = np.union1d(targets, [PAD, END, UNKNOWN])
+            place = own.searchsorted(targets)
             others = rng.choice(self.classes, self.size, replace=False)
             ids.append(np.concatenate([own, others[~np.isin(others, own)]])[: self.size])
-            places.append(place)
-        ids_SxC = np.array(ids, np.int32)
+            places.append(np.where(place < self.size, place, UNKNOWN))  # Should it ever overflow.
+        ids_GxC = np.repeat(np.array(ids, np.int32), SHARD_ROWS // GROUP_ROWS, axis=0)
         local = np.array(places, np.int32).reshape(targets_BxT.shape)
-        return Candidates(ids_SxC, self.log_chance[ids_SxC], local)
+        return Candidates(ids_GxC, self.log_chance[ids_GxC], local)
 
 
 class Batches:
@@ -171,7 +186,7 @@ class Batches:
         data: Encoded,
         labels_NxA: np.ndarray | None,
         *,
-        rows: int = 64,
+        rows: int = SHARD_ROWS,
         seed: int = 0,
         vocabulary_size: int | None = None,
     ):

@@ -13,9 +13,17 @@ import tqdm
 
 from jaxstyle.errors import UserError
 from jaxstyle.training import checkpoints
-from jaxstyle.training.step import Objective, Params, State, initial_state, make_mesh, make_step
+from jaxstyle.training.step import (
+    Metrics,
+    Objective,
+    Params,
+    State,
+    initial_state,
+    make_mesh,
+    make_steps,
+)
 
-_REPORT_STEPS = 20
+_STRIDE = 25  # Updates in one compiled call.
 _TIMING_SECONDS = 2.0
 
 
@@ -57,7 +65,12 @@ def train(
     `evaluate(params)` gives dev figures and sample texts to show.
     """
     mesh = make_mesh(batches(0), devices)
-    step = make_step(objectives, mesh)
+    compiled = make_steps(objectives, mesh)
+
+    def advance(state: State, start: int, stop: int, steps: int) -> tuple[State, Metrics]:
+        stack = [batches(step) for step in range(start, stop)]
+        stack += stack[-1:] * (_STRIDE - len(stack))
+        return compiled(state, jax.tree.map(lambda *x: np.stack(x), *stack), stop - start, steps)
 
     def fresh() -> State:
         return initial_state(params, objectives, run.seed, mesh)
@@ -69,7 +82,7 @@ def train(
     if "steps" not in record:
         record["steps"] = run.steps
         if run.minutes is not None:
-            fitting = 60 * run.minutes / _seconds_a_step(step, fresh(), batches, run.steps)
+            fitting = 60 * run.minutes / _seconds_a_step(advance, fresh(), run.steps)
             record["steps"] = max(1, min(run.steps, int(fitting)))
         if run.folder is not None:
             checkpoints.write_record(run.folder, record)
@@ -77,23 +90,21 @@ def train(
 
     store = None if run.folder is None else checkpoints.Checkpoints(run.folder)
     state = store.restore(fresh()) if store else fresh()
-    start, saved_at, recent = int(state.step), time.monotonic(), []
+    done, saved_at = int(state.step), time.monotonic()
     shown = {steps * (n + 1) // run.evaluations for n in range(run.evaluations)}
+    stops = sorted(stop for stop in {*range(0, steps, _STRIDE), *shown, steps} if stop > done)
     interval = 0.5 if sys.stderr.isatty() else 30
-    with tqdm.tqdm(desc=run.name, total=steps, initial=start, mininterval=interval) as bar:
-        for done in range(start + 1, steps + 1):
-            state, metrics = step(state, batches(done - 1), steps)
-            recent.append(metrics)
-            if done % _REPORT_STEPS and done not in shown and done != steps:
-                continue
-            means = jax.tree.map(lambda *values: np.mean(values), *jax.device_get(recent))
-            _require_finite(means, run, done)
-            bar.set_postfix_str(_format(means), refresh=False)
-            bar.update(len(recent))
-            recent = []
-            if store and (done == steps or time.monotonic() - saved_at >= run.save_seconds):
+    with tqdm.tqdm(desc=run.name, total=steps, initial=done, mininterval=interval) as bar:
+        for stop in stops:
+            state, metrics = advance(state, done, stop, steps)
+            _require_finite(metrics, run, stop)
+            bar.set_postfix_str(_format(jax.tree.map(float, metrics)), refresh=False)
+            bar.update(stop - done)
+            done = stop
+            if done == steps or time.monotonic() - saved_at >= run.save_seconds:
                 _require_finite(state.params, run, done)
-                store.save(state)
+                if store:
+                    store.save(state)
                 saved_at = time.monotonic()
             if evaluate and done in shown:
                 figures = evaluate(jax.device_get(state.params))
@@ -101,14 +112,12 @@ def train(
     return jax.device_get(state.params)
 
 
-def _seconds_a_step(
-    step: Callable[..., Any], state: State, batches: Callable[[int], Any], steps: int
-) -> float:
-    state, _ = jax.block_until_ready(step(state, batches(0), steps))
+def _seconds_a_step(advance: Callable[..., Any], state: State, steps: int) -> float:
+    state, _ = jax.block_until_ready(advance(state, 0, 1, steps))
     start, count = time.monotonic(), 0
     while time.monotonic() - start < _TIMING_SECONDS and count < steps:
-        state, _ = jax.block_until_ready(step(state, batches(count), steps))
-        count += 1
+        state, _ = jax.block_until_ready(advance(state, count, count + _STRIDE, steps))
+        count += _STRIDE
     return (time.monotonic() - start) / count
 
 
@@ -122,6 +131,8 @@ def _require_finite(tree: Any, run: Run, step: int) -> None:
 
 
 def _format(figures: Mapping[str, float | str]) -> str:
-    numbers = [f"{name} {value:.3f}" for name, value in figures.items() if not isinstance(value, str)]
+    numbers = [
+        f"{name} {value:.3f}" for name, value in figures.items() if not isinstance(value, str)
+    ]
     texts = [f"\n  {name}: {value}" for name, value in figures.items() if isinstance(value, str)]
     return ", ".join(numbers) + "".join(texts)

@@ -12,6 +12,7 @@ from jax import Array
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
 Params = dict[str, Any]
+Metrics = dict[str, Array]
 AXIS = "data"
 
 
@@ -92,8 +93,8 @@ def initial_state(params: Params, objectives: Sequence[Objective], seed: int, me
 
 def _gradients(
     objective: Objective, params: Params, batch: Any, context: Context
-) -> tuple[Params, dict[str, Array]]:
-    def share(own: Params) -> tuple[Array, dict[str, Array]]:
+) -> tuple[Params, Metrics]:
+    def share(own: Params) -> tuple[Array, Metrics]:
         terms = objective.loss(params | own, batch, context)
         means = {
             name: term.total / jnp.maximum(jax.lax.psum(term.count, AXIS), 1)
@@ -101,15 +102,19 @@ def _gradients(
         }
         return jnp.asarray(sum(terms[name].weight * means[name] for name in terms)), means
 
-    return jax.lax.psum(jax.grad(share, has_aux=True)(objective.own(params)), AXIS)
+    shares = jax.grad(share, has_aux=True)(objective.own(params))
+    return shares if jax.lax.axis_size(AXIS) == 1 else jax.lax.psum(shares, AXIS)
 
 
-def make_step(
-    objectives: Sequence[Objective], mesh: Mesh
-) -> Callable[[State, Any, int], tuple[State, dict[str, Array]]]:
-    """Compiles `(state, batch, total steps) -> (state, metrics)`. Objectives go in turn."""
+def make_steps(objectives: Sequence[Objective], mesh: Mesh) -> Callable[..., tuple[State, Metrics]]:
+    """Compiles `(state, batches, count, total steps) -> (state, mean metrics)`.
 
-    def update(state: State, batch: Any, steps: Array) -> tuple[State, dict[str, Array]]:
+    It makes an update, in which the objectives go in turn, for each of the first `count` of a stack
+    of batches. On a CPU, mapping fresh working memory for a call costs half as much as an update.
+    """
+
+    @jax.jit  # Traced once, though it is called twice below.
+    def update(state: State, batch: Any, steps: Array) -> tuple[State, Metrics]:
         rows = len(jax.tree.leaves(batch)[0])
         numbers = jax.lax.axis_index(AXIS) * rows + jnp.arange(rows)
         key, *keys = jax.random.split(state.key, len(objectives) + 1)
@@ -125,8 +130,18 @@ def make_step(
             metrics |= means
         return State(state.step + 1, key, params, tuple(optimizers)), metrics
 
-    whole, split = PartitionSpec(), PartitionSpec(AXIS)
-    mapped = jax.shard_map(
-        update, mesh=mesh, in_specs=(whole, split, whole), out_specs=whole, check_vma=False
-    )
+    def updates(state: State, batches: Any, count: Array, steps: Array) -> tuple[State, Metrics]:
+        def one(n: Array, state: State) -> tuple[State, Metrics]:
+            return update(state, jax.tree.map(lambda stack: stack[n], batches), steps)
+
+        def add(n: Array, carry: tuple[State, Metrics]) -> tuple[State, Metrics]:
+            state, metrics = one(n, carry[0])
+            return state, optax.tree.add_scale(carry[1], 1 / count, metrics)
+
+        zeros = optax.tree.zeros_like(jax.eval_shape(one, count, state)[1])
+        return jax.lax.fori_loop(0, count, add, (state, zeros))
+
+    whole, split = PartitionSpec(), PartitionSpec(None, AXIS)
+    specs = (whole, split, whole, whole)
+    mapped = jax.shard_map(updates, mesh=mesh, in_specs=specs, out_specs=whole, check_vma=False)
     return jax.jit(mapped, donate_argnums=0)
