@@ -9,12 +9,14 @@ import json
 import pathlib
 import re
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
 from jaxstyle.errors import UserError
 from jaxstyle.text import lines, tokens
+from jaxstyle.text.batches import MAX_TOKENS
+from jaxstyle.text.sentences import pieces
 
 SPLITS = ("train", "dev", "test")
 UNLABELLED = -1
@@ -105,8 +107,7 @@ class CorpusBuilder:
         if not names:
             raise UserError(f"{folder} holds no SPLIT.STYLE.txt files, such as train.formal.txt.")
         for name in names:
-            tokenised = map(" ".join, map(tokens.words, _stripped_lines(folder / name[0])))
-            sentences = list(filter(None, tokenised))
+            sentences = list(_read_sentences(folder / name[0], cut=name[1] == "train"))
             if not sentences:
                 raise UserError(f"{folder / name[0]} is empty.")
             self.add(attribute, name[2], name[1], sentences)
@@ -134,10 +135,7 @@ class CorpusBuilder:
         return Corpus(attributes, train, dev, test, audit)
 
     def _check_name(self, style: str) -> None:
-        if not style.isprintable() or not re.fullmatch(r"[^,=/\\]{1,64}", style):
-            raise UserError(
-                f"{style[:80]!r} cannot name a style: use 1 to 64 characters, without , = / or \\."
-            )
+        check_style_name(style)
         for attribute, styles in self._sentences.items():
             if style in styles:
                 raise UserError(
@@ -191,16 +189,37 @@ def read_corpus(specs: Sequence[str]) -> Corpus:
     return builder.build()
 
 
-def split_spec(spec: lines.Path) -> tuple[str, pathlib.Path]:
+def split_spec(spec: lines.Path, default: str = DEFAULT_ATTRIBUTE) -> tuple[str, pathlib.Path]:
     """The attribute and the path that "PATH" or "ATTRIBUTE=PATH" names."""
     attribute, equals, path = str(spec).partition("=")
     if not equals or pathlib.Path(spec).exists():
-        return DEFAULT_ATTRIBUTE, pathlib.Path(spec)
+        return default, pathlib.Path(spec)
     return attribute, pathlib.Path(path).expanduser()
 
 
-def _stripped_lines(path: pathlib.Path) -> Iterable[str]:
-    return map(str.strip, lines.read_lines(path))
+def check_style_name(style: str) -> None:
+    """Refuses a name that could not stand in a file name or in `--to=positive,past`."""
+    if not style.isprintable() or not re.fullmatch(r"[^,=/\\]{1,64}", style):
+        raise UserError(
+            f"{style[:80]!r} cannot name a style: use 1 to 64 characters, without , = / or \\."
+        )
+
+
+def tokenized_sentences(raw: str) -> list[str]:
+    """The sentences of a text as a corpus holds them, none too long to train on."""
+    return [
+        " ".join([token.text for token in piece])
+        for piece in pieces(tokens.tokenize(raw), MAX_TOKENS)
+    ]
+
+
+def _read_sentences(path: pathlib.Path, cut: bool) -> Iterator[str]:
+    for line in lines.read_lines(path):
+        words = tokens.words(line.strip())
+        if cut and len(words) > MAX_TOKENS:
+            yield from tokenized_sentences(line.strip())
+        elif words:
+            yield " ".join(words)
 
 
 def _held_out(attributes: dict[str, tuple[str, ...]], train: Split, dev: Split) -> np.ndarray:

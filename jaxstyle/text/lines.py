@@ -12,28 +12,36 @@ MAX_LINE_CHARACTERS = 100_000
 Path = str | os.PathLike[str]
 
 
-def read_lines(path: Path) -> Iterator[str]:
-    """Yields the lines of a UTF-8 file, each with its line ending."""
+def read_lines(source: Path | int, *, keep_bom: bool = False) -> Iterator[str]:
+    """Yields the lines of a UTF-8 file or open file descriptor, each with its line ending."""
+    encoding = "utf-8" if keep_bom else "utf-8-sig"
     try:
-        with open(path, encoding="utf-8-sig", newline="") as file:
-            yield from checked_lines(file, os.fspath(path))
+        with open(source, encoding=encoding, newline="", closefd=not isinstance(source, int)) as f:
+            yield from _checked(f, name_of(source))
     except OSError as error:
-        raise UserError(f"Cannot read {os.fspath(path)}: {error.strerror}.") from None
+        raise UserError(f"Cannot read {name_of(source)}: {error.strerror}.") from None
 
 
-def checked_lines(file: TextIO, name: str) -> Iterator[str]:
+def name_of(source: Path | int) -> str:
+    """What messages call a source of lines."""
+    return "the input" if isinstance(source, int) else os.fspath(source)
+
+
+def _checked(file: TextIO, name: str) -> Iterator[str]:
     """Yields the lines of an open file, never holding more of one than the limit."""
     read = functools.partial(file.readline, MAX_LINE_CHARACTERS + len("\r\n"))
-    not_utf8 = UserError(f"{name} is not UTF-8 text. Save it as UTF-8 and try again.")
     try:
         for number, line in enumerate(iter(read, ""), start=1):
             if "\0" in line:
-                raise not_utf8
+                raise UserError(
+                    f"Line {number} of {name} holds a NUL character, as binary and UTF-16 files "
+                    "do. Save it as UTF-8 text."
+                )
             if len(line) > MAX_LINE_CHARACTERS and len(line.rstrip("\r\n")) > MAX_LINE_CHARACTERS:
                 raise UserError(
-                    f"{name}, line {number}: longer than the limit of {MAX_LINE_CHARACTERS:,} "
+                    f"Line {number} of {name} is longer than the limit of {MAX_LINE_CHARACTERS:,} "
                     "characters. Break it into shorter lines."
                 )
             yield line
     except UnicodeDecodeError:
-        raise not_utf8 from None
+        raise UserError(f"Cannot read {name}: it is not UTF-8 text. Save it as UTF-8.") from None

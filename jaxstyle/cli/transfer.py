@@ -1,0 +1,107 @@
+"""`jaxstyle transfer`: rewrites arguments, a file or a pipe."""
+
+import argparse
+import json
+import os
+import sys
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+import jaxstyle
+from jaxstyle.cli import options
+from jaxstyle.cli.streaming import ReadAhead
+from jaxstyle.errors import UserError
+from jaxstyle.text import files
+from jaxstyle.text.records import Record
+
+if TYPE_CHECKING:
+    from jaxstyle.transfer import Rewrite
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("texts", nargs="*", metavar="TEXT", help="what to rewrite (default: standard input)")
+    add("--to", required=True, metavar="STYLE", help="the target style, or several: positive,past")
+    add("--from", dest="source", metavar="STYLE", help="the input's style (default: inferred)")
+    options.add_model(parser)
+    add("--method", choices=["edit", "ns"], help="edit words (default), or decode anew as NS does")
+    add("--strength", type=float, metavar="X", help="above 1 favours style, below 1 content")
+    add("--beam", type=int, metavar="N", help="the beam width of --method=ns")
+    add("--input", type=options.path, metavar="FILE", help="a text, CSV, TSV or JSON Lines file")
+    add("--text_column", metavar="NAME", help="read a table, and rewrite this column of it")
+    add(
+        "--format",
+        choices=["plain", "jsonl"],
+        default="plain",
+        help="plain: the input with its texts rewritten; jsonl: also edits, confidence and status",
+    )
+    add("--n_best", type=int, metavar="N", help="with --format=jsonl, list the N best rewrites")
+
+
+def run(args: argparse.Namespace) -> None:
+    from jaxstyle import cache
+
+    if args.n_best is not None and args.format != "jsonl":
+        raise UserError("--n_best needs --format=jsonl, which has room for several rewrites.")
+    batches = ReadAhead(_records(args))
+    cache.enable_compilation_cache()
+    model = jaxstyle.load(args.model)
+    settings = options.given(args, "to", "source", "method", "strength", "beam", "n_best")
+    model.rewrite([], **settings)  # Refuses bad settings before waiting for any input.
+    if not args.texts and args.input is None and sys.stdin.isatty():
+        options.say("Type a text and press Enter. Ctrl-D ends.")
+
+    render = _as_json if args.format == "jsonl" else _as_read
+    total = failed = 0
+    for batch in batches:
+        rewrites = model.rewrite(
+            [record.values[0] for record in batch if record.values], **settings
+        )
+        remaining = iter(rewrites)
+        sys.stdout.writelines(render(r, next(remaining) if r.values else None) for r in batch)
+        sys.stdout.flush()
+        total += len(rewrites)
+        failed += sum(rewrite.status == "failed" for rewrite in rewrites)
+    if failed and args.format == "plain":
+        options.say(
+            f"No rewrite was found for {failed:,} of {total:,} texts, which are unchanged. "
+            "--format=jsonl shows which; a higher --strength rewrites more."
+        )
+
+
+def _records(args: argparse.Namespace) -> Iterable[Record]:
+    if not args.texts:
+        return files.read_texts(args.input or sys.stdin.fileno(), args.text_column)
+    if args.input or args.text_column:
+        raise UserError("Give texts as arguments, or --input and --text_column, but not both.")
+    if (
+        len(args.texts) == 1
+        and os.path.splitext(args.texts[0])[1]
+        and os.path.isfile(args.texts[0])
+    ):
+        raise UserError(f"{args.texts[0]} is a file. To rewrite it, pass --input={args.texts[0]}.")
+    return [files.line_record(f"{text}\n") for text in args.texts]
+
+
+def _as_read(record: Record, rewrite: "Rewrite | None") -> str:
+    return record.raw if rewrite is None else record.with_text(rewrite.text)
+
+
+def _as_json(record: Record, rewrite: "Rewrite | None") -> str:
+    if rewrite is None:
+        return ""
+    fields = {
+        "source": record.values[0],
+        "text": rewrite.text,
+        "status": rewrite.status,
+        "confidence": round(float(rewrite.confidence), 4),
+        "edits": [edit._asdict() for edit in rewrite.edits],
+        "alternatives": rewrite.alternatives,
+    }
+    if record.columns is not None:
+        fields["columns"] = record.columns
+    return json.dumps(fields, ensure_ascii=False).translate(_LINE_BREAKS) + "\n"
+
+
+# JSON allows these unescaped, but many programs split lines at them.
+_LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}

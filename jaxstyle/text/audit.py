@@ -1,0 +1,68 @@
+"""What a corpus holds, and whether a model can be trained on it."""
+
+import numpy as np
+
+from jaxstyle.errors import UserError
+from jaxstyle.text.corpus import Corpus, Split
+
+MIN_SENTENCES = 50  # Distinct training sentences in each style, below which training is refused.
+FEW_SENTENCES = 2000
+IMBALANCE = 3  # How many times larger than another a style can be before it is remarked on.
+
+
+def counts(corpus: Corpus, split: Split) -> dict[str, dict[str, int]]:
+    """The number of sentences in each style of each attribute."""
+    return {
+        attribute: {style: int(np.sum(labels_N == label)) for label, style in enumerate(styles)}
+        for labels_N, (attribute, styles) in zip(
+            split.labels_NxA.T, corpus.attributes.items(), strict=True
+        )
+    }
+
+
+def describe(corpus: Corpus) -> str:
+    """A short account of the sentences kept, and of those set aside and why."""
+    train, dev = counts(corpus, corpus.train), counts(corpus, corpus.dev)
+    names = {(a, style): f"{a}: {style}" for a, styles in train.items() for style in styles}
+    width = max(map(len, ["Sentences", *names.values()])) + 2
+    report = [f"{'Sentences':<{width}}{'train':>10}{'dev':>8}"]
+    for (attribute, style), name in names.items():
+        report.append(f"{name:<{width}}{train[attribute][style]:>10,}{dev[attribute][style]:>8,}")
+
+    audit = corpus.audit
+    report.append(
+        f"Left out of train: {audit.duplicates:,} duplicates, "
+        f"{audit.conflicts:,} under two labels, {audit.leaks:,} also in dev or test."
+    )
+    if audit.skipped:
+        reasons = ", ".join(f"{n:,} ({reason})" for reason, n in sorted(audit.skipped.items()))
+        report.append(f"Rows skipped: {reasons}.")
+    for sizes in train.values():
+        (fewest, small), (most, large) = (f((n, s) for s, n in sizes.items()) for f in (min, max))
+        if fewest and most > IMBALANCE * fewest:
+            report.append(
+                f"Imbalance: {large!r} is {most / fewest:.1f} times the size of {small!r}."
+            )
+        if MIN_SENTENCES <= fewest < FEW_SENTENCES:
+            report.append(
+                f"{small!r} has few sentences. Expect weak rewrites below about {FEW_SENTENCES:,}."
+            )
+    return "\n".join(report)
+
+
+def require_trainable(corpus: Corpus) -> None:
+    """Refuses a corpus that cannot give a model, saying what is needed."""
+    for sizes in counts(corpus, corpus.train).values():
+        for style, size in sizes.items():
+            if size >= MIN_SENTENCES:
+                continue
+            advice = "Add examples, or leave the style out or merge it with another."
+            if corpus.audit.conflicts > size:
+                advice = (
+                    f"{corpus.audit.conflicts:,} sentences were left out for having two labels: "
+                    "is the same text given for two styles?"
+                )
+            raise UserError(
+                f"The style {style!r} has {size} distinct sentences to train on. It needs at least "
+                f"{MIN_SENTENCES}, and works well from some thousands. {advice}"
+            )
