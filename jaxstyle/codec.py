@@ -10,7 +10,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
-from jaxstyle import decoding
+from jaxstyle import decoding, style
 from jaxstyle.models.autoencoder import Autoencoder
 from jaxstyle.nn.linear import product, transposed
 from jaxstyle.nn.recurrent import look_up
@@ -36,9 +36,9 @@ class Codec:
         variables = jax.device_put({"params": self.params})
         return variables, _tables(self.module, variables)
 
-    def encode_batches(self, data: Encoded) -> Iterator[tuple[Batch, Array]]:
+    def encode_batches(self, data: Encoded, rows: int = 128) -> Iterator[tuple[Batch, Array]]:
         """Each batch with its vectors [B, K, D], for corpora too large to hold as vectors."""
-        for batch in in_order(data):
+        for batch in in_order(data, rows=rows):
             yield batch, _encode(self.module, *self._on_device, batch)
 
     def encode(self, data: Encoded) -> np.ndarray:
@@ -50,9 +50,14 @@ class Codec:
         return jax.device_get(_classify(self.module, self._on_device[0], z))
 
     def decode(
-        self, z_NxD: np.ndarray, sources: Encoded, beam: int = 1, shortlist: int | None = SHORTLIST
+        self,
+        z_NxD: np.ndarray,
+        sources: Encoded,
+        beam: int = 1,
+        shortlist: int | None = SHORTLIST,
+        move: tuple[style.Map, float] | None = None,
     ) -> np.ndarray:
-        """Token ids [N, beam, T], best first.
+        """Token ids [N, beam, T], best first, after a `move` along a map at some strength.
 
         Each sentence chooses among its source's words and the `shortlist` most frequent; None is
         the whole vocabulary. Sentences of like length go together, so that batches stop early.
@@ -60,12 +65,12 @@ class Codec:
         shortlist = min(shortlist or self.module.vocabulary_size, self.module.vocabulary_size)
         order = np.argsort(sources.lengths, kind="stable")
         rows = 8 if len(order) <= 8 else max(8, _ROWS // beam)
-        parts = []
+        parts, move = [], jax.device_put(move)
         for which in np.resize(order, (-(-len(order) // rows), rows)):
             limits = np.minimum(sources.lengths[which] - 1 + _EXTRA_TOKENS, MAX_TOKENS)
             limits[len(order) - rows * len(parts) :] = 0
             own = _rare_words(sources.padded(which), shortlist)
-            inputs = (z_NxD[which], limits, own)
+            inputs = (z_NxD[which], limits, own, move)
             parts.append(_decode(self.module, beam, shortlist, *self._on_device, *inputs))
         return np.concatenate(parts)[np.argsort(order)]
 
@@ -103,7 +108,10 @@ def _decode(
     z_BxD: Array,
     limits_B: Array,
     own_BxR: Array,
+    move: tuple[style.Map, float] | None,
 ) -> Array:
+    if move is not None:
+        z_BxD = style.apply(move[0], z_BxD, move[1])
     rows, bias = (variables["params"]["readout"][name] for name in ("rows", "bias"))
     common_HxC, common_bias = transposed(rows[:shortlist]), bias[:shortlist].at[PAD].set(-jnp.inf)
     own_BxRxH, own_bias = rows[own_BxR], jnp.where(own_BxR == PAD, -jnp.inf, bias[own_BxR])

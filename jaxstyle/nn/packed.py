@@ -1,10 +1,11 @@
 """Finding the sentences in packed rows (see `jaxstyle.text.batches`). Arrays are time-major."""
 
+import jax
 import jax.numpy as jnp
 from jax import Array
 
 from jaxstyle.text.batches import SHARD_ROWS, SLOTS, Batch
-from jaxstyle.text.vocabulary import END
+from jaxstyle.text.vocabulary import END, PAD
 
 
 def previous(tokens_TxB: Array) -> Array:
@@ -16,6 +17,19 @@ def sentence_index(tokens_TxB: Array) -> Array:
     """Which of the batch's B x K slots each token belongs to."""
     slot_TxB = jnp.minimum(jnp.cumsum(previous(tokens_TxB) == END, axis=0), SLOTS) - 1
     return slot_TxB + SLOTS * jnp.arange(tokens_TxB.shape[1])
+
+
+def spread(values: Array, tokens_TxB: Array) -> Array:
+    """Gives each token its sentence's value: from [B, K, ...] to [T, B, ...]."""
+    return values.reshape(-1, *values.shape[2:])[sentence_index(tokens_TxB)]
+
+
+def sums(values_TxBxD: Array, tokens_TxB: Array) -> Array:
+    """Adds up each sentence's values: [B, K, D]."""
+    rows, size = values_TxBxD.shape[1:]
+    index = jnp.where(tokens_TxB == PAD, rows * SLOTS, sentence_index(tokens_TxB))
+    totals = jax.ops.segment_sum(values_TxBxD.reshape(-1, size), index.ravel(), rows * SLOTS)
+    return totals.reshape(rows, SLOTS, size)
 
 
 def words(batch: Batch, vectors_VxE: Array) -> tuple[Array, Array]:

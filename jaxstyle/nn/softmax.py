@@ -72,12 +72,18 @@ class Readout(nn.Module):
         """The logits of every class, for inference."""
         return product(x_NxD, transposed(self.rows)) + self.bias
 
-    def losses(self, x_BxTxD: Array, targets_BxT: Array, sample: Candidates | None) -> Array:
-        """Cross-entropy at each place: among each shard's candidates, or all classes for None."""
+    def losses(
+        self,
+        x_BxTxD: Array,
+        targets_BxT: Array,
+        sample: Candidates | None,
+        classes: int | None = None,
+    ) -> Array:
+        """Cross-entropy at each place: among each shard's candidates, or else the first `classes`."""
         x_NxD = x_BxTxD.reshape(-1, self.inputs)
         loss = functools.partial(_cross_entropy, self.z_weight)
         if sample is None:
-            losses = loss(x_NxD, self.rows, self.bias, targets_BxT.ravel())
+            losses = loss(x_NxD, self.rows[:classes], self.bias[:classes], targets_BxT.ravel())
             return losses.reshape(targets_BxT.shape)
         shards = len(sample.ids_SxC)
         parts = map(

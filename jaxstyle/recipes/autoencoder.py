@@ -86,15 +86,21 @@ def train(
     return Codec(module, loop.train(params, [objective], stream, run, dev_report(data, module)))
 
 
+def reconstruct(codec: Codec, data: Data, sentences: list[str]) -> tuple[list[str], float]:
+    """What the sentences decode to, and its BLEU. An unknown word counts as wrong."""
+    encoded = batches.Encoded.from_text(sentences, data.vocabulary)
+    ids = codec.decode(codec.encode(encoded), encoded)[:, 0].tolist()
+    outputs = [" ".join(data.vocabulary.decode(row)) for row in ids]
+    return outputs, sacrebleu.corpus_bleu(outputs, [sentences], tokenize="none", force=True).score
+
+
 def dev_report(data: Data, module: Autoencoder) -> Callable[[Params], dict[str, float | str]]:
     """Full-softmax losses, reconstruction BLEU and two reconstructions, on dev."""
     losses = data.dev_means(lambda params, batch: module.bind({"params": params})(batch))
 
     def report(params: Params) -> dict[str, float | str]:
-        codec, sources = Codec(module, params), data.corpus.dev.sentences
-        ids = codec.decode(codec.encode(data.dev), data.dev)[:, 0].tolist()
-        outputs = [" ".join(data.vocabulary.decode(row)) for row in ids]
-        bleu = sacrebleu.corpus_bleu(outputs, [sources], tokenize="none", force=True).score
+        sources = data.corpus.dev.sentences
+        outputs, bleu = reconstruct(Codec(module, params), data, sources)
         samples = {sources[n]: outputs[n] for n in np.linspace(0, len(sources) - 1, 2, dtype=int)}
         return {**losses(params), "reconstruction BLEU": bleu, **samples}
 

@@ -71,7 +71,9 @@ class Data:
         return Run(steps, settings.minutes, folder, identity, seed, name)
 
     def dev_means(
-        self, terms: Callable[[Params, Batch], dict[str, Term]]
+        self,
+        terms: Callable[[Params, Any], dict[str, Term]],
+        prepare: Callable[[Batch], Any] = lambda batch: batch,
     ) -> Callable[[Params], dict[str, float]]:
         """Makes a function that averages each term over dev."""
         compiled = jax.jit(terms)
@@ -79,7 +81,7 @@ class Data:
         def means(params: Params) -> dict[str, float]:
             params = jax.device_put(params)
             batches = in_order(self.dev, self.corpus.dev.labels_NxA, rows=32)
-            results = jax.device_get([compiled(params, batch) for batch in batches])
+            results = jax.device_get([compiled(params, prepare(batch)) for batch in batches])
             sums = jax.tree.map(lambda *values: np.sum(values), *results)
             return {name: float(term.total / max(term.count, 1)) for name, term in sums.items()}
 

@@ -1,0 +1,63 @@
+"""What every binary shares: flags from a dataclass, and a result file."""
+
+import dataclasses
+import json
+import resource
+import sys
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+from absl import app
+from absl import flags as absl_flags
+from etils import eapp
+
+from jaxstyle.errors import UserError
+
+F = TypeVar("F")
+
+
+def parse(kind: type[F], argv: Sequence[str]) -> F:
+    """Builds the dataclass from a command line. A later flag overrides a --flagfile's."""
+    try:
+        expanded = absl_flags.FLAGS.read_flags_from_files(argv[1:])
+    except absl_flags.Error as error:
+        sys.exit(str(error))
+    return eapp.make_flags_parser(kind, allow_abbrev=False)([argv[0], *expanded])
+
+
+def main(run: Callable[[F], object], kind: type[F]) -> None:
+    def call(flags: F) -> None:
+        try:
+            run(flags)
+        except (UserError, OSError) as error:
+            sys.exit(str(error))
+        except KeyboardInterrupt:
+            sys.exit(130)
+
+    app.run(call, flags_parser=lambda argv: parse(kind, argv))
+
+
+def part(flags: Any, kind: type[F]) -> F:
+    """The flags that belong to one of their base classes."""
+    return kind(**{field.name: getattr(flags, field.name) for field in dataclasses.fields(kind)})  # type: ignore[arg-type]
+
+
+def settings(flags: Any) -> dict[str, Any]:
+    """The flags that decide a result, which paths do not."""
+    return {k: v for k, v in dataclasses.asdict(flags).items() if k not in ("data", "workdir")}
+
+
+def write_results(workdir: Path, results: dict[str, Any], start: float) -> dict[str, Any]:
+    """Adds this process's time and peak memory, writes results.json, and prints the figures."""
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    results = results | {
+        "minutes": (time.monotonic() - start) / 60,
+        "peak_gib": peak / 2 ** (30 if sys.platform == "darwin" else 20),
+    }
+    (workdir / "results.json").write_text(json.dumps(results, indent=1) + "\n", encoding="utf-8")
+    for name, value in results.items():
+        if isinstance(value, float):
+            print(f"{name}\t{value:.2f}")
+    return results

@@ -1,0 +1,81 @@
+"""A model on disk: a folder with bundle.json and weights.npz. Opening one runs no code."""
+
+import json
+import os
+import shutil
+import zipfile
+import zlib
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from flax import traverse_util
+
+from jaxstyle.errors import UserError
+
+FORMAT = 1
+DESCRIPTION, WEIGHTS = "bundle.json", "weights.npz"
+
+
+def write(
+    folder: os.PathLike[str] | str, description: dict[str, Any], arrays: dict[str, Any]
+) -> None:
+    """Writes a bundle, or replaces one. Other files in the folder stay."""
+    folder = Path(folder).resolve()
+    partial = folder.with_name(f".{folder.name}.{os.getpid()}.partial")
+    partial.mkdir(parents=True)
+    try:
+        np.savez(
+            partial / WEIGHTS, allow_pickle=False, **traverse_util.flatten_dict(arrays, sep="/")
+        )
+        header = {"format": FORMAT, "checksum": zlib.crc32((partial / WEIGHTS).read_bytes())}
+        text = json.dumps(header | description, ensure_ascii=False, indent=1)
+        (partial / DESCRIPTION).write_text(text + "\n", encoding="utf-8")
+        folder.mkdir(exist_ok=True)
+        for name in (WEIGHTS, DESCRIPTION):
+            shutil.move(partial / name, folder / name)
+    finally:
+        shutil.rmtree(partial)
+
+
+def read(folder: os.PathLike[str] | str) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The description and the nested arrays that `write` was given."""
+    folder = Path(folder)
+    if not (folder / DESCRIPTION).is_file():
+        inner = folder / "model"
+        hint = f" Did you mean {inner}?" if (inner / DESCRIPTION).is_file() else ""
+        raise UserError(f"There is no model in {folder}: it has no {DESCRIPTION}.{hint}")
+    try:
+        description = json.loads((folder / DESCRIPTION).read_bytes())
+        version = int(description.pop("format"))
+        if version <= FORMAT:
+            if zlib.crc32((folder / WEIGHTS).read_bytes()) != description.pop("checksum"):
+                raise ValueError(f"{WEIGHTS} is not the file that was saved")
+            with np.load(folder / WEIGHTS, allow_pickle=False) as arrays:
+                return description, traverse_util.unflatten_dict(dict(arrays), sep="/")
+    except (
+        AttributeError,
+        FileNotFoundError,
+        KeyError,
+        TypeError,
+        ValueError,
+        zipfile.BadZipFile,
+    ) as error:
+        raise damaged(folder, error) from error
+    raise UserError(
+        f"The model in {folder} has format {version}, and this jaxstyle reads up to {FORMAT}. "
+        "Upgrade jaxstyle to open it."
+    )
+
+
+def damaged(folder: os.PathLike[str] | str, cause: Exception) -> UserError:
+    return UserError(f"The model in {folder} is damaged ({cause}). Copy or train it again.")
+
+
+def narrowed(params: Any) -> Any:
+    """Network weights as they are stored: float16, which is finer than the products round to."""
+    return traverse_util.path_aware_map(lambda _, x: np.asarray(x, np.float16), params)
+
+
+def widened(params: Any) -> Any:
+    return traverse_util.path_aware_map(lambda _, x: np.asarray(x, np.float32), params)

@@ -1,0 +1,154 @@
+"""A trained editor: the network, the corpus's statistics, and the score that a search climbs."""
+
+import dataclasses
+import functools
+from collections.abc import Mapping
+from typing import Any
+
+import jax
+import numpy as np
+
+from jaxstyle import bundle
+from jaxstyle.editing import direction, network
+from jaxstyle.editing.direction import Weights
+from jaxstyle.editing.phrases import EMPTY, Phrases
+from jaxstyle.editing.search import Effort, search
+from jaxstyle.method import BACKGROUND, Ids, Request, normalised
+from jaxstyle.models.infiller import Architecture, Infiller
+from jaxstyle.text.batches import ROW_LENGTH, Encoded, by_sentence, in_order
+from jaxstyle.text.vocabulary import END, PAD, Vocabulary
+from jaxstyle.training.step import Params
+
+_PRIOR_COUNT = 2.0  # A phrase's lean is pulled to none as if by this many even sightings.
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Editor:
+    """Rewrites sentences by editing them.
+
+    Attributes:
+        heads: The styles of each attribute that the network was trained on.
+        counts: How often each phrase occurs in each style, and in the whole corpus.
+        likeness_PxE: Unit vectors; phrases that could stand for one another are close.
+    """
+
+    phrases: Phrases
+    module: Infiller
+    params: Params
+    heads: tuple[tuple[str, ...], ...]
+    counts: Mapping[str, np.ndarray]
+    likeness_PxE: np.ndarray
+    weights: Weights = Weights()  # noqa: RUF009 - immutable
+    effort: Effort = Effort()  # noqa: RUF009 - immutable
+
+    @functools.cached_property
+    def _network(self) -> tuple[Infiller, Params, Any]:
+        params = jax.device_put(self.params)
+        return self.module, params, network.prepare(self.module, params)
+
+    def _log_rates(self, name: str) -> np.ndarray:
+        """The smoothed log of how much more frequent each phrase is in a style than in the corpus."""
+        own, everywhere = self.counts[name], self.counts[BACKGROUND]
+        expected = everywhere * own[EMPTY] / everywhere[EMPTY]
+        return np.log((own + _PRIOR_COUNT) / (expected + _PRIOR_COUNT))
+
+    def _judge(self, data: Encoded, labels_NxA: np.ndarray) -> tuple[np.ndarray, list[np.ndarray]]:
+        """Each sentence's log-probability in its labelled styles, and each attribute's chances."""
+        results = [
+            (batch, network.judge(*self._network, batch.tokens_BxT, batch.labels_BxKxA))
+            for batch in in_order(data, labels_NxA)
+        ]
+        edges = np.cumsum([1, *self.module.style_counts[:-1]])
+        fluency, *chances = np.split(by_sentence(results, len(data)), edges, axis=1)
+        return fluency[:, 0], chances
+
+    def _trained(self, data: Encoded) -> list[np.ndarray]:
+        return self._judge(data, np.full((len(data), len(self.heads)), -1))[1]
+
+    def log_chances(self, data: Encoded, styles: tuple[str, ...]) -> np.ndarray:
+        """By the network's classifier or, for styles that it never saw, by their words."""
+        if styles in self.heads:
+            return self._trained(data)[self.heads.index(styles)]
+        rates_VxS = np.stack([self._log_rates(name) for name in styles], axis=1)
+        return normalised(np.add.reduceat(rates_VxS[data.ids], data.offsets[:-1]))
+
+    def rewrite(self, data: Encoded, request: Request) -> list[list[Ids]]:
+        sides, w = (request.source, request.target), self.weights
+        stronger = {
+            name: getattr(w, name) * request.strength for name in ("style", "stale", "margin")
+        }
+        w = w._replace(**stronger)
+        lean = self._log_rates(request.target) - self._log_rates(request.source)
+        labels = np.stack([chances.argmax(1) for chances in self._trained(data)], axis=1)
+        labels_Nx2xA = np.stack([labels, labels], axis=1).astype(np.int32)
+        head = next((n for n, styles in enumerate(self.heads) if request.target in styles), None)
+        if head is not None:
+            labels_Nx2xA[:, :, head] = [self.heads[head].index(name) for name in sides]
+        tilt = lean if head is None else np.zeros_like(lean)
+        readout, counts = self.params["readout"], self.counts[BACKGROUND]
+        tables = direction.build(self.phrases, readout, self.likeness_PxE, counts, lean, tilt, w)
+        on_device = jax.device_put((tables, w))
+
+        def judge(
+            owner: np.ndarray, tokens: np.ndarray
+        ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+            wanted, drafts = labels_Nx2xA[owner, 1], Encoded.from_flat(tokens[tokens != PAD])
+            fluency, chances = self._judge(drafts, wanted)
+            kept = [c[np.arange(len(c)), label] for c, label in zip(chances, wanted.T, strict=True)]
+            if head is None:
+                margin = np.add.reduceat(lean[drafts.ids], drafts.offsets[:-1])
+            else:
+                others = np.delete(chances[head], wanted[0, head], axis=1)
+                margin = kept.pop(head) - np.logaddexp.reduce(others, axis=1)
+            room = w.style * np.logaddexp(0, w.margin - margin) + tables.staleness_P[tokens].sum(1)
+            return w.fluency * fluency + w.kept * sum(kept) - room, room, margin > 0
+
+        def propose(owner: np.ndarray, tokens: np.ndarray, spans: np.ndarray) -> network.Proposals:
+            return self._propose(on_device, tokens, spans, labels_Nx2xA[owner])
+
+        tokens = data.padded(np.arange(len(data)))
+        drafts = search(tokens, self.phrases, judge, propose, self.effort, request.n_best)
+        rewrites: list[list[Ids]] = [[] for _ in range(len(data))]
+        for owner, row in zip(drafts.owner.tolist(), drafts.tokens.tolist(), strict=True):
+            rewrites[owner].append(row[: row.index(END)])
+        return rewrites
+
+    def with_style(self, name: str, examples: Encoded) -> "Editor":
+        counts = self.phrases.count(examples, np.zeros(len(examples), int), 1)[0]
+        return dataclasses.replace(self, counts={**self.counts, name: counts})
+
+    def stored(self) -> tuple[dict[str, Any], dict[str, Any]]:
+        architecture = dataclasses.asdict(self.module.architecture)
+        settings = {"architecture": architecture, "heads": self.heads, "styles": list(self.counts)}
+        return settings, {
+            "params": bundle.narrowed(self.params),
+            "runs": self.phrases.runs_Rx3,
+            "counts": np.stack(list(self.counts.values())).astype(np.uint32),
+            "likeness": self.likeness_PxE.astype(np.float16),
+        }
+
+    @classmethod
+    def restored(
+        cls, settings: dict[str, Any], arrays: dict[str, Any], vocabulary: Vocabulary
+    ) -> "Editor":
+        phrases, heads = Phrases(vocabulary, arrays["runs"]), tuple(map(tuple, settings["heads"]))
+        architecture = Architecture(**settings["architecture"])
+        module = Infiller(architecture, len(vocabulary), len(phrases), tuple(map(len, heads)))
+        counts = dict(zip(settings["styles"], arrays["counts"].astype(np.int64), strict=True))
+        params, likeness = bundle.widened(arrays["params"]), arrays["likeness"].astype(np.float32)
+        return cls(phrases, module, params, heads, counts, likeness)
+
+    def _propose(
+        self, tables: Any, tokens: np.ndarray, spans: np.ndarray, labels: np.ndarray
+    ) -> network.Proposals:
+        """Runs sentences of like length together, in a few fixed shapes."""
+        lengths = (tokens != PAD).sum(1)
+        order = np.argsort(lengths, kind="stable")
+        rows = 4 if len(order) <= 8 else 64
+        parts = []
+        for start in range(0, len(order), rows):
+            which = order.take(np.arange(start, start + rows), mode="clip")
+            steps = ROW_LENGTH if rows == 4 or lengths[which].max() > 16 else 16
+            inputs = tokens[which, :steps].astype(np.int32), spans[which, :steps], labels[which]
+            parts.append(network.propose(*self._network, *tables, *inputs))
+        return jax.tree.map(lambda *fields: np.concatenate(fields)[np.argsort(order)], *parts)

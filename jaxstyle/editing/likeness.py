@@ -1,0 +1,50 @@
+"""Which phrases could stand for one another, whatever their style."""
+
+import functools
+import itertools
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax import Array
+
+from jaxstyle.editing import network
+from jaxstyle.editing.phrases import EMPTY, Phrases
+from jaxstyle.models.infiller import Infiller
+from jaxstyle.text.batches import Encoded, in_order
+from jaxstyle.text.cbow import whitened
+from jaxstyle.training.step import Params
+
+_BATCHES = 800  # Of about 4,000 tokens each; more text changes little.
+
+
+@functools.partial(jax.jit, static_argnums=0, donate_argnums=5)
+def _add_gaps(
+    module: Infiller, params: Params, tables: tuple, tokens: Array, spans: Array, sums_PxE: Array
+) -> Array:
+    net = module.bind({"params": params})
+    unknown = net.style(jnp.full(len(module.style_counts), -1))
+    queries = net.gap_query(network.gap_contexts(net, tables, tokens), unknown)
+    queries = jnp.pad(queries.reshape(spans.size, -1), ((0, 0), (0, 1)), constant_values=1)
+    return sums_PxE.at[spans.ravel()].add(queries)
+
+
+def mean_gaps(phrases: Phrases, module: Infiller, params: Params, data: Encoded) -> np.ndarray:
+    """What the infiller expects, on average, of the gaps that each phrase fills: [P, E]."""
+    params = jax.device_put(params)
+    tables = network.prepare(module, params)
+    sums = jnp.zeros((len(phrases), module.architecture.vector_size + 1))
+    for batch in itertools.islice(in_order(data), _BATCHES):
+        tokens = batch.tokens_BxT
+        sums = _add_gaps(module, params, tables, tokens, phrases.spans(tokens), sums)
+    return np.asarray(sums[:, :-1] / jnp.maximum(sums[:, -1:], 1))
+
+
+def _unit(x: np.ndarray) -> np.ndarray:
+    return x / (np.linalg.norm(x, axis=1, keepdims=True) + 1e-9)
+
+
+def vectors(phrases: Phrases, module: Infiller, params: Params, data: Encoded) -> np.ndarray:
+    gaps = _unit(whitened(mean_gaps(phrases, module, params, data)))
+    gaps[EMPTY] = 0
+    return gaps

@@ -1,0 +1,107 @@
+"""Training the network of the edit method, and gathering its statistics."""
+
+import dataclasses
+import os
+
+import jax
+import numpy as np
+
+from jaxstyle.editing import likeness
+from jaxstyle.editing.editor import Editor
+from jaxstyle.editing.phrases import Phrases
+from jaxstyle.method import BACKGROUND
+from jaxstyle.models.infiller import GAP_CHANCES, Architecture, Gaps, Infiller
+from jaxstyle.recipes.data import Data
+from jaxstyle.text import cbow
+from jaxstyle.text.batches import SHARD_ROWS, Batch, Sampler
+from jaxstyle.training import loop
+from jaxstyle.training.step import Context, Objective, Params, Term, adam
+
+
+@dataclasses.dataclass(frozen=True)
+class Settings(Architecture):
+    """An editor and how it is trained.
+
+    Attributes:
+        epochs: Passes over the training sentences.
+        minutes: If given, fewer passes when that many do not fit in this time.
+        rows: Rows of 32 tokens in a batch; a multiple of 64.
+        learning_rate: Adam's, at its peak.
+        dropout: The share of the GRUs' outputs that a sentence loses in training.
+        runs: How many runs of two or three words an edit can take out or put in as one.
+    """
+
+    epochs: float = 6.0
+    minutes: float | None = None
+    rows: int = SHARD_ROWS
+    learning_rate: float = 3e-3
+    dropout: float = 0.1
+    runs: int = 4000
+
+
+def _gaps(phrases: Phrases, batch: Batch, rng: np.random.Generator) -> Gaps:
+    lengths = rng.choice(len(GAP_CHANCES), batch.tokens_BxT.shape, p=GAP_CHANCES).astype(np.int32)
+    spans = np.take_along_axis(phrases.spans(batch.tokens_BxT), lengths[..., None], -1)
+    return Gaps(lengths, spans[..., 0], None)
+
+
+def train_network(
+    data: Data, settings: Settings, folder: os.PathLike[str] | str | None = None, seed: int = 0
+) -> tuple[Phrases, Infiller, Params]:
+    phrases = Phrases.build(data.vocabulary, data.train, settings.runs)
+    architecture = Architecture(settings.size, settings.vector_size)
+    module = Infiller(architecture, len(data.vocabulary), len(phrases), data.style_counts)
+    stream = data.batches(settings.rows, seed)
+    counts = phrases.count(data.train, np.zeros(len(data.train), int), 1)[0]
+    expected = counts * np.take(GAP_CHANCES, phrases.lengths_P)
+    expected[0] = len(data.train.ids) - expected.sum()  # Gaps that hold no phrase.
+    sampler = Sampler(expected)
+
+    def batches(step: int) -> tuple[Batch, Gaps]:
+        batch, rng = stream(step), stream.rng(step).spawn(1)[0]
+        gaps = _gaps(phrases, batch, rng)
+        return batch, gaps._replace(candidates=sampler(gaps.phrases_BxT, rng))
+
+    params = jax.jit(module.init)(jax.random.key(seed), *batches(0))["params"]
+    vectors = cbow.cbow_vectors(data.corpus.train.sentences, data.vocabulary, settings.vector_size)
+    vectors = cbow.whitened(vectors)
+    params["vectors"] = 0.5 * vectors
+    sums = (vectors[phrases.words_Px3] * (phrases.words_Px3 > 0)[..., None]).sum(1)
+    params["readout"]["rows"] = 0.1 * sums / np.maximum(phrases.lengths_P, 1)[:, None]
+    bias = np.log((expected + 1) / expected.sum())
+    params["readout"]["bias"] = bias.astype(np.float32)
+    params["readout"]["rows"] = params["readout"]["rows"].astype(np.float32)
+
+    def loss(params: Params, batch: tuple[Batch, Gaps], context: Context) -> dict[str, Term]:
+        return module.bind({"params": params})(*batch, context.keys_B, settings.dropout)
+
+    report = data.dev_means(
+        lambda params, batch: module.bind({"params": params})(*batch),
+        lambda batch: (batch, _gaps(phrases, batch, np.random.default_rng(0))),
+    )
+    objective = Objective(loss, adam(settings.learning_rate))
+    run = data.run("editor", settings, stream, folder, seed)
+    return phrases, module, loop.train(params, [objective], batches, run, report)
+
+
+def finish(data: Data, phrases: Phrases, module: Infiller, params: Params) -> Editor:
+    """Gathers the corpus's statistics for a trained network."""
+    counts = {BACKGROUND: phrases.count(data.train, np.zeros(len(data.train), int), 1)[0]}
+    heads = tuple(data.corpus.attributes.values())
+    for styles, labels in zip(heads, data.corpus.train.labels_NxA.T, strict=True):
+        counts |= zip(styles, phrases.count(data.train, labels, len(styles)), strict=True)
+    return Editor(
+        phrases,
+        module,
+        params,
+        heads,
+        counts,
+        likeness.vectors(phrases, module, params, data.train),
+    )
+
+
+def train(
+    data: Data, settings: Settings, folder: os.PathLike[str] | str | None = None, seed: int = 0
+) -> Editor:
+    """Trains an editor, or resumes the one whose checkpoints are in `folder`."""
+    return finish(data, *train_network(data, settings, folder, seed))

@@ -1,0 +1,87 @@
+"""Training a whole model on any corpus, with sizes and schedule that follow the data and the time."""
+
+import dataclasses
+import os
+import shutil
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from jaxstyle.errors import UserError
+from jaxstyle.method import Method
+from jaxstyle.metrics.overlap import BLEU
+from jaxstyle.recipes import assembly, autoencoder, editor, operators
+from jaxstyle.recipes.data import Data
+from jaxstyle.text.corpus import Corpus
+from jaxstyle.training import checkpoints
+from jaxstyle.transfer import Model
+
+MINUTES = 10.0
+_DEV_SENTENCES = 500  # Of each style, for the quality figures.
+
+
+def sized(data: Data, minutes: float) -> tuple[editor.Settings, autoencoder.Settings]:
+    """Most of the time goes to the editor. A small corpus gets small networks and more passes."""
+    tokens = len(data.train.ids)
+    small = tokens < 400_000
+    epochs = float(np.clip(6 * (3e6 / tokens) ** 0.25, 4, 30))
+    edit = editor.Settings(epochs=epochs, minutes=0.55 * minutes)
+    if small:
+        edit = dataclasses.replace(edit, size=128, vector_size=64, dropout=0.3)
+    ns = autoencoder.Settings(
+        size=160, vector_size=edit.vector_size, epochs=3 * epochs, minutes=0.2 * minutes
+    )
+    return edit, ns
+
+
+def fit(
+    data: Data, edit: editor.Settings, ns: autoencoder.Settings, work: Path, seed: int = 0
+) -> Model:
+    """Trains both methods, with checkpoints in `work`, and measures the result on dev."""
+    methods: dict[str, Method] = {"edit": editor.train(data, edit, work / "editor", seed)}
+    codec = autoencoder.train(data, ns, work / "autoencoder", seed)
+    methods["ns"] = operators.fit(data, codec, [0.45])[0]
+    settings = {"editor": dataclasses.asdict(edit), "autoencoder": dataclasses.asdict(ns)}
+    model = assembly.assemble(data, methods, settings | {"seed": seed})
+    return dataclasses.replace(model, quality=measure(model, data.corpus))
+
+
+def train(
+    corpus: Corpus, out: os.PathLike[str] | str, *, minutes: float = MINUTES, seed: int = 0
+) -> Model:
+    """Trains a model and saves it in `out`. Until then OUT.training holds what resumes the run."""
+    if not 0 < minutes < float("inf"):
+        raise UserError(f"minutes must be above 0, but is {minutes}.")
+    data, out = Data.of(corpus), Path(out).resolve()
+    work = out.with_name(f"{out.name}.training")
+    checkpoints.claim(work, {"corpus": corpus.digest, "minutes": minutes, "seed": seed})
+    fit(data, *sized(data, minutes), work, seed).save(out)
+    shutil.rmtree(work)
+    return Model.load(out)
+
+
+def measure(model: Model, corpus: Corpus) -> dict[str, Any]:
+    """Quick dev figures for the default method, in percent, with samples and a verdict.
+
+    The autoencoder's classifier is the judge, as it takes no part in editing. It is a rough one:
+    `jaxstyle evaluate` gives figures to publish.
+    """
+    real, moved, sources, rewrites, samples = [], [], [], [], []
+    for (source, target), outputs in assembly.transfer_split(
+        model, corpus, "dev", _DEV_SENTENCES
+    ).items():
+        inputs = corpus.sentences("dev", source)[: len(outputs)]
+        real += [name == source for name in model.classify(inputs, source, method="ns")]
+        moved += [name == target for name in model.classify(outputs, source, method="ns")]
+        sources, rewrites = sources + inputs, rewrites + outputs
+        pairs = zip(inputs[:3], outputs, strict=False)
+        samples += [{"to": target, "source": text, "rewrite": output} for text, output in pairs]
+    figures = {
+        "judge accuracy": 100 * float(np.mean(real)),
+        "accuracy": 100 * float(np.mean(moved)),
+        "bleu": float(BLEU.score(BLEU.counts(rewrites, [sources]).sum(0, keepdims=True))[0]),
+        "unchanged": 100 * float(np.mean([a == b for a, b in zip(sources, rewrites, strict=True)])),
+    }
+    poor = figures["judge accuracy"] < 70 or figures["accuracy"] < 60 or figures["bleu"] < 40
+    return {**figures, "poor": poor, "samples": samples[:12]}

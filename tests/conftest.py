@@ -1,0 +1,65 @@
+"""Four simulated devices, a private cache, and tiny models trained on the generated grammar."""
+
+import os
+
+os.environ.setdefault("JAX_NUM_CPU_DEVICES", "4")
+
+import pytest
+
+from tests import grammar
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    os.environ["JAXSTYLE_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture
+def float32(monkeypatch):
+    monkeypatch.setenv("JAXSTYLE_PRECISION", "float32")
+
+
+@pytest.fixture(scope="session")
+def toy_folders(tmp_path_factory):
+    """The corpus folder of "sentiment" and of "tense"."""
+    return grammar.write(tmp_path_factory.mktemp("toy"))
+
+
+@pytest.fixture(scope="session")
+def toy_corpus(toy_folders):
+    from jaxstyle.text.corpus import read_corpus
+
+    return read_corpus([f"{attribute}={folder}" for attribute, folder in toy_folders.items()])
+
+
+@pytest.fixture(scope="session")
+def toy_data(toy_corpus):
+    from jaxstyle.recipes.data import Data
+
+    return Data.of(toy_corpus)
+
+
+@pytest.fixture(scope="session")
+def toy_model_folder(toy_data, tmp_path_factory):
+    """A bundle with both methods and both attributes."""
+    from jaxstyle.recipes import assembly, autoencoder, editor, operators
+
+    codec = autoencoder.train(
+        toy_data, autoencoder.Settings(size=48, vector_size=24, epochs=40, learning_rate=1e-2)
+    )
+    methods = {
+        "edit": editor.train(
+            toy_data, editor.Settings(size=32, vector_size=16, epochs=25, learning_rate=1e-2)
+        ),
+        "ns": operators.fit(toy_data, codec)[0],
+    }
+    folder = tmp_path_factory.mktemp("bundle") / "model"
+    assembly.assemble(toy_data, methods, {}).save(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def toy_model(toy_model_folder):
+    import jaxstyle
+
+    return jaxstyle.load(toy_model_folder)
