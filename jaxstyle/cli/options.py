@@ -4,8 +4,11 @@ import argparse
 import math
 import os
 import pathlib
+import shlex
 import sys
 from typing import Any
+
+from jaxstyle.errors import UserError
 
 
 def positive_number(text: str) -> float:
@@ -16,6 +19,13 @@ def positive_number(text: str) -> float:
     except ValueError:
         pass
     raise argparse.ArgumentTypeError(f"{text!r} is not a number above 0")
+
+
+def seed(text: str) -> int:
+    """Parses a whole number that every random generator accepts."""
+    if not (text.isdecimal() and len(text) < 10):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of up to nine digits")
+    return int(text)
 
 
 def style_and_file(text: str) -> tuple[str, pathlib.Path]:
@@ -44,6 +54,25 @@ def add_out(parser: argparse.ArgumentParser) -> None:
         "--out", type=path, required=True, metavar="DIR", help="the folder for the new model"
     )
     parser.add_argument("--overwrite", action="store_true", help="replace a model already there")
+
+
+def check_out(args: argparse.Namespace) -> None:
+    """Refuses an --out that would lose something, before any work is done."""
+    from jaxstyle import bundle
+
+    if args.out.exists() and not args.out.is_dir():
+        raise UserError(f"{args.out} is a file. --out names a folder for the model.")
+    if not args.overwrite and any(
+        (args.out / name).exists() for name in (bundle.DESCRIPTION, bundle.WEIGHTS)
+    ):
+        raise UserError(
+            f"There is already a model in {args.out}. Choose another --out, or add --overwrite."
+        )
+
+
+def transfer_command(folder: pathlib.Path, style: str) -> str:
+    """A command to paste that tries a new model."""
+    return shlex.join(["jaxstyle", "transfer", f"--model={folder}", f"--to={style}", "Your text."])
 
 
 def given(args: argparse.Namespace, *names: str) -> dict[str, Any]:
