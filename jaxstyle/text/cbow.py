@@ -59,7 +59,7 @@ def whitened(vectors_VxE: np.ndarray) -> np.ndarray:
     """
 
     def even(x: np.ndarray) -> np.ndarray:
-        return x / np.sqrt((x * x).mean(1, keepdims=True))
+        return x / np.sqrt((x * x).mean(1, keepdims=True) + 1e-30)
 
     centred = even(vectors_VxE.astype(np.float64))
     centred -= centred.mean(0)
