@@ -1,6 +1,7 @@
 """The one-layer GRU language model that judges fluency, and its loss."""
 
 import flax.linen as nn
+import jax.numpy as jnp
 from jax import Array
 
 from jaxstyle.nn import packed
@@ -26,8 +27,9 @@ class LanguageModel(nn.Module):
         shape = (self.vocabulary_size, self.vector_size)
         vectors = self.param("vectors", nn.initializers.normal(1.0), shape)
         inputs = packed.previous(batch.tokens_BxT.T)
+        places = jnp.arange(inputs.size).reshape(inputs.shape)
         cell = GRU(self.size, self.vector_size)
-        states = cell(cell.gates(vectors[inputs]), inputs == END)
+        states = cell(cell.gates(vectors[inputs.ravel()]), places, inputs == END)
         outputs = Dense(self.readout_size)(states).swapaxes(0, 1)
         readout = Readout(self.vocabulary_size, self.readout_size)
         return readout.losses(outputs, batch.tokens_BxT, batch.candidates)

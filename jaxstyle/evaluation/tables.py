@@ -1,0 +1,120 @@
+"""An evaluation's summary as text, for a terminal or a Markdown page."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from tabulate import tabulate
+
+from jaxstyle.evaluation.scores import SCORES
+from jaxstyle.metrics.bootstrap import CONFIDENCE
+
+Summary = Mapping[str, Any]
+
+_MAIN = (
+    "accuracy",
+    "bleu",
+    "g_score",
+    "mean",
+    "reference_bleu",
+    "chrf",
+    "content",
+    "content_floor",
+    "perplexity",
+    "unchanged",
+    "empty",
+    "outside_accuracy",
+    "outside_perplexity",
+)
+
+
+def leading_score(summary: Summary) -> str:
+    """The score that systems are ranked by."""
+    return "joint" if "joint" in summary["signatures"] else "g_score"
+
+
+def ranking(summary: Summary) -> list[str]:
+    systems, leading = summary["systems"], leading_score(summary)
+    return sorted(systems, key=lambda name: -systems[name]["scores"][leading])
+
+
+def table(
+    summary: Summary,
+    columns: Sequence[str] = _MAIN,
+    direction: str | None = None,
+    markdown: bool = False,
+) -> str:
+    """Systems in rank order: the leading score with its interval and test, then `columns`."""
+    leading = leading_score(summary)
+    columns = [name for name in columns if name in summary["signatures"] and name != leading]
+    resampled = summary["bootstrap"]["resamples"] > 0
+    rows = []
+    for name in ranking(summary):
+        system = summary["systems"][name]
+        part = system["directions"][direction] if direction else system
+        row = {"System": escaped(name) if markdown else name}
+        row[SCORES[leading].heading] = _figure(leading, part["scores"][leading])
+        if resampled:
+            ends = (_figure(leading, end) for end in part["intervals"][leading])
+            row[f"{CONFIDENCE}%"] = "-".join(ends)
+        if resampled and not direction:
+            row["p"] = f"{system['p_values'][leading]:.3f}" if "p_values" in system else "-"
+        rows.append(row | {SCORES[c].heading: _figure(c, part["scores"][c]) for c in columns})
+    return grid(rows, markdown)
+
+
+def grid(rows: Sequence[Mapping[str, str]], markdown: bool = False) -> str:
+    """Rows of formatted cells, the first column to the left and the others to the right."""
+    return tabulate(
+        rows,
+        headers="keys",
+        tablefmt="pipe" if markdown else "simple",
+        colalign=["left"] + ["right"] * (len(rows[0]) - 1),
+        disable_numparse=True,
+    )
+
+
+def escaped(text: str) -> str:
+    """Text that Markdown shows as it is."""
+    return re.sub(r"([\\`*_\[\]<>|&~])", r"\\\1", " ".join(text.split()))
+
+
+def notes(summary: Summary) -> list[str]:
+    """What was scored, and by which judges, in sentences."""
+    judges, bootstrap = summary["judges"], summary["bootstrap"]
+    counts = ", ".join(f"{count:,} {name}" for name, count in summary["sentences"].items())
+    found = [f"Rewrites of the {summary['split']} split: {counts}."]
+    for attribute, accuracy in judges["classifier_accuracy"].items():
+        if accuracy:
+            shares = _by_split(accuracy.items(), "%")
+            found.append(f"The TextCNN's accuracy on real sentences ({attribute}): {shares}.")
+    if "vectors" in judges:
+        real = _by_split(judges["language_model_perplexity"].items())
+        found.append(f"Perplexity counts the end token. That of real sentences: {real}.")
+        found.append(f"Content vectors: {judges['vectors']}. Lexicon: {judges['lexicon']}.")
+    outside = [judges.get(f"outside_{kind}") for kind in ("classifier", "language_model")]
+    if any(outside):
+        found.append(f"Outside judges: {', '.join(filter(None, outside))}.")
+    if bootstrap["resamples"]:
+        found.append(
+            f"Intervals are from {bootstrap['resamples']:,} bootstrap resamples; p is the paired "
+            f"test of {SCORES[leading_score(summary)].heading} against {bootstrap['against']}."
+        )
+    return found
+
+
+def terminal(summary: Summary) -> str:
+    """The table over all directions, one for each direction, and the notes."""
+    parts = [table(summary)]
+    if len(summary["sentences"]) > 1:
+        parts += [f"{name}\n{table(summary, direction=name)}" for name in summary["sentences"]]
+    signature = summary["signatures"][leading_score(summary)]
+    return "\n\n".join([*parts, "\n".join([*notes(summary), f"Signature: {signature}"])])
+
+
+def _figure(name: str, value: float) -> str:
+    return f"{value:.{SCORES[name].digits}f}"
+
+
+def _by_split(figures: Iterable[tuple[str, float]], unit: str = "") -> str:
+    return ", ".join(f"{value:.1f}{unit} on {split}" for split, value in figures)
