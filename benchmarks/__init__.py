@@ -1,0 +1,1 @@
+"""Speed comparisons with PyTorch. They need the `benchmarks` extra."""

@@ -1,0 +1,237 @@
+"""Times training and greedy transfer beside PyTorch, on the CPU. See docs/benchmarks.md.
+
+python -m benchmarks.speed --data=CORPUS_FOLDER
+"""
+
+import dataclasses
+import functools
+import json
+import os
+import pathlib
+import platform
+import re
+import statistics
+import sys
+import time
+import timeit
+from collections.abc import Callable
+from typing import Any
+
+import jax
+import numpy as np
+import torch
+from absl import app
+from etils import eapp
+
+from benchmarks import torch_autoencoder, torch_training
+from benchmarks.curves import Curve, compilation_seconds
+from benchmarks.torch_training import Job
+from jaxstyle import style
+from jaxstyle.codec import SHORTLIST, Codec
+from jaxstyle.errors import UserError
+from jaxstyle.nn.linear import compute_dtype
+from jaxstyle.recipes import autoencoder
+from jaxstyle.recipes.data import Data
+from jaxstyle.text.batches import Encoded, Sampler
+from jaxstyle.text.corpus import read_corpus
+from jaxstyle.training import loop
+
+_TORCH_BATCH_SIZES = (128, 512, 2048)
+_PROBE_SENTENCES = 4096
+_REPEATS = 3
+
+
+@dataclasses.dataclass(frozen=True)
+class Flags:
+    """Times jaxstyle and PyTorch on the same GRU autoencoder.
+
+    Attributes:
+        data: A corpus folder.
+        out: Where the measurements go.
+        epochs: The length of the learning-rate schedule, for all three trainings.
+        size: Of the semantic vector and of the word vectors.
+        evaluations: Points on each training curve.
+        sentences: The most sentences to transfer.
+        seed: For the initial weights and the batches.
+    """
+
+    data: str
+    out: str = "experiments/results/speed.json"
+    epochs: float = 1.5
+    size: int = autoencoder.Settings.size
+    evaluations: int = 20
+    sentences: int = 20_000
+    seed: int = 0
+
+
+def train_ours(data: Data, flags: Flags) -> tuple[Job, Codec, Curve, float]:
+    """Runs the package's own recipe and loop. Also returns the seconds spent compiling."""
+    settings = autoencoder.Settings(size=flags.size, vector_size=flags.size, epochs=flags.epochs)
+    module, params, objective, stream = autoencoder.prepare(data, settings, flags.seed)
+    run = data.run("jaxstyle", settings, stream, None, flags.seed)
+    run = dataclasses.replace(run, evaluations=flags.evaluations)
+    job = Job(data, settings, jax.device_get(params), run.steps, stream.steps_per_epoch, flags.seed)
+    losses = data.dev_means(lambda params, batch: module.bind({"params": params})(batch))
+    losses(params)  # Compiles the evaluation, which is not training time.
+
+    def evaluate(params: Any) -> dict[str, float]:
+        return {"dev": curve.record(lambda: losses(params)["reconstruction"])}
+
+    with compilation_seconds() as compiling:
+        curve = Curve(run.name)
+        trained = loop.train(params, [objective], stream, run, evaluate)
+    return job, Codec(module, trained), curve, compiling()
+
+
+def compare_training(job: Job, ours: Curve, compiling: float, evaluations: int) -> dict[str, Any]:
+    """Trains both baselines. The target is the lowest cross-entropy that all three reach."""
+    curves = [ours]
+    systems: dict[str, dict[str, Any]] = {
+        ours.name: {"precision": compute_dtype().name, "compilation_seconds": compiling}
+    }
+    sampler = Sampler(np.bincount(job.data.train.ids, minlength=len(job.data.vocabulary)))
+    for name, sample in (("pytorch_sampled_softmax", sampler), ("pytorch_full_softmax", None)):
+        probe = {
+            each: torch_training.seconds_a_step(job, sample, each)
+            for each in torch_training.PRECISIONS
+        }
+        precision = min(probe, key=probe.__getitem__)
+        systems[name] = {"precision": precision, "probed_seconds_a_step": probe}
+        curves.append(torch_training.train(job, name, sample, precision, evaluations, ours.best))
+    target = max(curve.best for curve in curves)
+    for curve in curves:
+        systems[curve.name] |= {
+            "seconds_to_target": curve.seconds_to(target),
+            "times_ours": curve.seconds_to(target) / ours.seconds_to(target),
+            "seconds_and_cross_entropy": curve.points,
+        }
+    return {"target_cross_entropy": target, "steps": job.steps, **systems}
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Timing:
+    """The outputs of a transfer, the time of its first pass, and the median of later ones."""
+
+    tokens_NxT: np.ndarray
+    first_seconds: float
+    seconds: float
+
+    @classmethod
+    def of(cls, transfer: Callable[[], np.ndarray]) -> "Timing":
+        start = time.perf_counter()
+        tokens = transfer()
+        first = time.perf_counter() - start
+        return cls(
+            tokens, first, statistics.median(timeit.repeat(transfer, number=1, repeat=_REPEATS))
+        )
+
+
+def transfer_task(data: Data, codec: Codec, count: int) -> tuple[list[str], style.Map]:
+    """Sentences of the first style, and the NS map from it to the second."""
+    names = next(iter(data.corpus.attributes.values()))[:2]
+    texts = [data.corpus.sentences("train", name)[:count] for name in names]
+    source, target = (style.fit(codec.encode(Encoded.from_text(t, data.vocabulary))) for t in texts)
+    return texts[0], style.fit_map(source, target)
+
+
+def transfer_ours(
+    codec: Codec, sources: Encoded, style_map: style.Map, shortlist: int | None
+) -> Timing:
+    jax.clear_caches()  # So that the first pass compiles everything.
+    codec = dataclasses.replace(codec)
+
+    def transfer() -> np.ndarray:
+        z_NxD = codec.encode(sources)
+        return codec.decode(z_NxD, sources, shortlist=shortlist, move=(style_map, 1.0))[:, 0]
+
+    return Timing.of(transfer)
+
+
+def compare_transfer(
+    codec: Codec, sources: Encoded, style_map: style.Map, ours: dict[str, Timing]
+) -> dict[str, Any]:
+    """Times PyTorch at its best precision and batch size, with the weights that we trained."""
+    model = torch_autoencoder.Autoencoder(codec.params, codec.module.architecture.backwards)
+    few = Encoded.from_flat(sources.ids[: sources.offsets[min(_PROBE_SENTENCES, len(sources))]])
+
+    def transfer(data: Encoded, precision: str, size: int) -> Callable[[], np.ndarray]:
+        return functools.partial(
+            torch_autoencoder.transfer, model, data, style_map, precision, size
+        )
+
+    precision, size = min(
+        (
+            (precision, size)
+            for precision in torch_training.PRECISIONS
+            for size in _TORCH_BATCH_SIZES
+        ),
+        key=lambda choice: min(timeit.repeat(transfer(few, *choice), number=1, repeat=2)),
+    )
+    theirs = Timing.of(transfer(sources, precision, size))
+    exact_NxT = transfer(sources, "float32", size)()
+    results = {
+        name: {
+            "sentences_a_second": len(sources) / timing.seconds,
+            "times_pytorch": theirs.seconds / timing.seconds,
+            "first_pass_seconds": timing.first_seconds,
+            "percent_same_as_pytorch_float32": 100 * (timing.tokens_NxT == exact_NxT).all(1).mean(),
+        }
+        for name, timing in {**ours, "pytorch": theirs}.items()
+    }
+    results["pytorch"] |= {"precision": precision, "batch_size": size}
+    return {"sentences": len(sources), "shortlist": SHORTLIST, **results}
+
+
+def _machine() -> dict[str, Any]:
+    info = pathlib.Path("/proc/cpuinfo")
+    name = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
+    return {
+        "processor": name[1] if name else platform.processor(),
+        "cores": os.cpu_count(),
+        "pytorch_threads": torch.get_num_threads(),
+        "jax": jax.__version__,
+        "pytorch": torch.__version__,
+    }
+
+
+def measure(flags: Flags) -> dict[str, Any]:
+    if min(flags.epochs, flags.size, flags.evaluations, flags.sentences - 1) <= 0:
+        raise UserError("epochs, size and evaluations must be above 0, and sentences above 1.")
+    data = Data.of(read_corpus([flags.data]))
+    job, codec, curve, compiling = train_ours(data, flags)
+    sentences, style_map = transfer_task(data, codec, flags.sentences)
+    sources = Encoded.from_text(sentences, data.vocabulary)
+    ours = {
+        "jaxstyle": transfer_ours(codec, sources, style_map, SHORTLIST),
+        "jaxstyle_whole_vocabulary": transfer_ours(codec, sources, style_map, None),
+    }
+    torch_training.tune_process()
+    return {
+        "machine": _machine(),
+        "corpus": {
+            "digest": data.corpus.digest,
+            "sentences": len(data.train),
+            "words": len(data.vocabulary),
+        },
+        "settings": {**dataclasses.asdict(job.settings), "seed": flags.seed},
+        "transfer": compare_transfer(codec, sources, style_map, ours),
+        "training": compare_training(job, curve, compiling, flags.evaluations),
+    }
+
+
+def main(flags: Flags) -> None:
+    jax.config.update("jax_platforms", "cpu")
+    jax.config.update("jax_enable_compilation_cache", False)
+    out = pathlib.Path(flags.out)
+    out.parent.mkdir(parents=True, exist_ok=True)
+    rounded = json.loads(json.dumps(measure(flags)), parse_float=lambda x: round(float(x), 4))
+    text = json.dumps(rounded, indent=2) + "\n"
+    print(text, end="")
+    out.write_text(text, encoding="utf-8")
+
+
+if __name__ == "__main__":
+    try:
+        app.run(main, flags_parser=eapp.make_flags_parser(Flags))
+    except UserError as error:
+        sys.exit(str(error))
