@@ -1,0 +1,41 @@
+import pytest
+
+import jaxstyle
+
+
+@pytest.fixture
+def add_style(command, toy_model_folder, toy_folders, tmp_path):
+    def run(*arguments):
+        styles = [
+            f"--style={name}={toy_folders['tense'] / f'train.{tense}.txt'}"
+            for name, tense in [("then", "past"), ("now", "present")]
+        ]
+        places = [f"--model={toy_model_folder}", f"--out={tmp_path / 'new'}"]
+        return command("add-style", *places, *styles, *arguments)
+
+    return run
+
+
+def test_styles_added_together_are_opposites(add_style, tmp_path):
+    assert add_style()[0] == 0
+    model = jaxstyle.load(tmp_path / "new")
+    assert model.attributes["then-now"] == ("then", "now")
+    assert model.transfer(["We love the soup."], "then") == ["We loved the soup."]
+
+
+def test_a_model_is_replaced_only_when_asked(add_style, tmp_path):
+    add_style("--attribute=first")
+    status, _, messages = add_style("--attribute=second")
+    assert status == 1
+    assert "--overwrite" in messages
+    assert "first" in jaxstyle.load(tmp_path / "new").attributes
+    add_style("--attribute=second", "--overwrite")
+    assert "second" in jaxstyle.load(tmp_path / "new").attributes
+
+
+def test_one_bad_file_saves_nothing(add_style, tmp_path):
+    (tmp_path / "empty.txt").touch()
+    status, _, messages = add_style(f"--style=never={tmp_path / 'empty.txt'}")
+    assert status == 1
+    assert "empty.txt: it is empty" in messages
+    assert not (tmp_path / "new").exists()
