@@ -85,13 +85,17 @@ def measure(judges: Judges, folder: pathlib.Path, lexicon: Set[str]) -> dict[str
     counts = {aspect: int(np.isfinite(each).sum()) for aspect, each in ratings.items()}
 
     systems_N = np.concatenate([each.systems for each in rated])
-    members_SxN = np.unique(systems_N)[:, None] == systems_N
+    complete_N = np.isfinite(ratings["all three"])
+    members_SxN = (np.unique(systems_N[complete_N])[:, None] == systems_N) & complete_N
     by_system = _scores({name: members_SxN @ values for name, values in measures.items()})
-    means_S = np.array([np.nanmean(ratings["all three"][each]) for each in members_SxN])
+    means_S = np.array([ratings["all three"][each].mean() for each in members_SxN])
     columns["By system"], counts["systems"] = _spearman(by_system, means_S), len(means_S)
 
+    agreement = {}
     for heading, name in (("Rewrites", "yamshchikov_yelp"), ("Random", "yamshchikov_yelp_random")):
-        first, second, similarity_N = human_ratings.yamshchikov(folder / f"{name}.csv")
+        first, second, votes_Nx3 = human_ratings.yamshchikov(folder / f"{name}.csv")
+        similarity_N = votes_Nx3.mean(axis=1)
+        agreement |= _spearman({name: votes_Nx3[:, 0]}, votes_Nx3[:, 1:].mean(axis=1))
         # These pairs have no style labels, so the classifier says which way each goes.
         guessed_N = judges.style_probabilities(first, 0).argmax(axis=1)
         parts = []
@@ -103,7 +107,12 @@ def measure(judges: Judges, folder: pathlib.Path, lexicon: Set[str]) -> dict[str
         joined = _joined(parts)
         similarities = {key: each for key, each in _scores(joined).items() if key in _SIMILARITIES}
         columns[heading], counts[name] = _spearman(similarities, joined["rating"]), len(first)
-    return {"judges": judges.digest, "rated": counts, "spearman": columns}
+    return {
+        "judges": judges.digest,
+        "rated": counts,
+        "first_rater_with_others": agreement,
+        "spearman": columns,
+    }
 
 
 def table(result: dict[str, Any]) -> str:

@@ -47,7 +47,7 @@ def fit_content(changes_Nx2: np.ndarray, ratings_N: np.ndarray) -> np.ndarray:
     """Least squares, with the ratings' offset and scale free."""
 
     def errors(x: np.ndarray) -> np.ndarray:
-        return x[2] + x[3] * joint.content_kept(changes_Nx2, x[:2].tolist()) - ratings_N
+        return x[2] + x[3] * joint.similarity(changes_Nx2, x[:2].tolist()) - ratings_N
 
     return scipy.optimize.least_squares(errors, [1, 1, 1, 4]).x[:2]
 
@@ -72,7 +72,8 @@ def _fits(measurer: Measurer, outputs: Sequence[str]) -> np.ndarray:
 
 def main(flags: Flags) -> None:
     judges = Judges(read_corpus([flags.data]))
-    changes, content, natural, unnatural, real, broken = [], [], [], [], [], []
+    changes, content, unrelated = [], [], []
+    natural, unnatural, real, broken = [], [], [], []
     for rated in human_ratings.mir(pathlib.Path(flags.ratings), held_out=False):
         measurer = Measurer(judges, rated.direction, rated.sources)
         changes.append(measurer.content_changes(rated.outputs))
@@ -84,14 +85,18 @@ def main(flags: Flags) -> None:
         sources = judges.corpus.sentences("dev", rated.direction.source)[:_DEV_SENTENCES]
         measurer = Measurer(judges, rated.direction, sources)
         words = cheats.style_words(judges, rated.direction, _STYLE_WORDS)
+        others = judges.corpus.sentences("dev", rated.direction.target)[-_DEV_SENTENCES:]
+        unrelated.append(measurer.content_changes(others))
         real.append(_fits(measurer, sources))
         broken += [_fits(measurer, each) for each in cheats.corrupted(sources, words).values()]
 
     groups = {"natural": natural, "real": real, "unnatural": unnatural, "broken": broken}
     fits = [np.concatenate(group) for group in groups.values()]
     ratings_N = np.concatenate(content)
+    weights = fit_content(np.concatenate(changes), ratings_N).round(2).tolist()
     results = {
-        "content_weights": fit_content(np.concatenate(changes), ratings_N).round(2).tolist(),
+        "content_weights": weights,
+        "content_by_chance": joint.similarity(np.concatenate(unrelated), weights).mean().round(2),
         "fluency_weights": fit_fluency(fits[:2], fits[2:]).round(2).tolist(),
         "content_examples": len(ratings_N),
         "fluency_examples": dict(zip(groups, map(len, fits), strict=True)),

@@ -47,10 +47,10 @@ def mir(folder: Path, *, held_out: bool) -> Iterator[Rated]:
 
 
 def yamshchikov(path: Path) -> tuple[list[str], list[str], np.ndarray]:
-    """Yamshchikov et al. (2021): pairs of sentences and their mean rated similarity."""
+    """Yamshchikov et al. (2021): pairs of sentences and their [N, 3] ratings of similarity."""
     rows = _rows(path)
     first, second = ([normalize(row[column]) for row in rows] for column in ("text_1", "text_2"))
-    return first, second, np.array([float(row["avg_score"]) for row in rows])
+    return first, second, np.array([[float(row[f"label_{n}"]) for n in "123"] for row in rows])
 
 
 def _rows(path: Path, **dialect: object) -> list[dict[str, str]]:

@@ -105,7 +105,7 @@ class Judges:
     def surprisals(self, sentences: Sequence[str]) -> list[np.ndarray]:
         """For each sentence, the negative log-probability of each token and then of its end.
 
-        An unknown word gets its share of UNKNOWN's probability, so nonsense does not pass as fluent.
+        An unknown word gets its share of UNKNOWN's probability, so nonsense is not fluent.
         """
         return self._surprise(self._language_model["params"], sentences)
 

@@ -83,15 +83,18 @@ class Measurer:
         pairs = zip(self.sources, outputs, strict=True)
         return np.array([joint.content_changes(*pair, self._words) for pair in pairs])
 
-    def fluency(self, sentences: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
-        """Two [N, 2] arrays: each sentence's surprisal and length, and its `context_fit`."""
-        surprisals = self.judges.surprisals(sentences)
+    def fluency(self, outputs: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+        """Two [N, 2] arrays: each output's surprisal and length, and its `context_fit`."""
+        closed = list(map(joint.closed, self.sources, outputs))
+        distinct = list(dict.fromkeys([*outputs, *closed]))
+        surprisals = dict(zip(distinct, self.judges.surprisals(distinct), strict=True))
         frequencies_V, encode = self.judges.frequencies_V, self.judges.vocabulary.encode
         fits = [
-            joint.context_fit(each, frequencies_V[[*encode(sentence.split()), END]])
-            for sentence, each in zip(sentences, surprisals, strict=True)
+            joint.context_fit(surprisals[each], frequencies_V[[*encode(each.split()), END]])
+            for each in closed
         ]
-        return np.array([(each.sum(), len(each)) for each in surprisals]), np.array(fits)
+        totals = [(surprisals[each].sum(), len(surprisals[each])) for each in outputs]
+        return np.array(totals), np.array(fits)
 
     @functools.cached_property
     def source_fluency(self) -> tuple[np.ndarray, np.ndarray]:

@@ -7,7 +7,6 @@ kind of style: which words carry style is learned from the corpus.
 
 import dataclasses
 import functools
-import os
 from collections import Counter
 from collections.abc import Callable, Sequence
 
@@ -21,7 +20,8 @@ VERSION = 1  # Part of the score's signature. Raise it with any change to this f
 
 # Fitted by experiments.fit_joint.
 CONTENT_WEIGHTS = (2.77, 1.32)
-FLUENCY_WEIGHTS = (3.35, 1.29, -2.03, -1.39, 0.55)
+CONTENT_BY_CHANCE = 0.05
+FLUENCY_WEIGHTS = (3.33, 1.28, -2.03, -1.38, 0.57)
 
 # A word starts to carry style when one style uses it 1.5 times as often, and does fully at 8.
 _FAINT, _FULL = np.log(1.5), np.log(8.0)
@@ -148,12 +148,24 @@ def _shared_stem(first: str, second: str) -> float:
     """The share of the shorter word with which both begin: 1 for "order" and "ordered"."""
     if first[:_STEM] != second[:_STEM] or min(len(first), len(second)) < _STEM:
         return 0.0
-    return len(os.path.commonprefix([first, second])) / min(len(first), len(second))
+    same = list(map(str.__eq__, first, second))
+    return [*same, False].index(False) / len(same)
 
 
-def content_kept(changes_Nx2: np.ndarray, weights: Sequence[float] = CONTENT_WEIGHTS) -> np.ndarray:
+def similarity(changes_Nx2: np.ndarray, weights: Sequence[float] = CONTENT_WEIGHTS) -> np.ndarray:
     """1 where `content_changes` found none, falling towards 0."""
     return np.exp(-changes_Nx2 @ np.array(weights))
+
+
+def content_kept(changes_Nx2: np.ndarray) -> np.ndarray:
+    """`similarity`, rescaled so that what unrelated sentences have on average earns nothing."""
+    return np.maximum(similarity(changes_Nx2) - CONTENT_BY_CHANCE, 0) / (1 - CONTENT_BY_CHANCE)
+
+
+def closed(source: str, output: str) -> str:
+    """The rewrite with its source's last mark if it has none: a lost stop is no bad grammar."""
+    last, mark = output.rpartition(" ")[2], source.rpartition(" ")[2]
+    return f"{output} {mark}" if _is_punctuation(mark) and not _is_punctuation(last) else output
 
 
 def context_fit(surprisals: np.ndarray, frequencies: np.ndarray) -> tuple[float, float]:

@@ -1,0 +1,108 @@
+"""Times `jaxstyle evaluate` and takes its peak memory, each run in a new process.
+
+python -m benchmarks.evaluation --data=CORPUS_FOLDER --outputs=PREFIX
+"""
+
+import dataclasses
+import json
+import os
+import pathlib
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+
+from absl import app
+from etils import eapp
+
+from jaxstyle.errors import UserError
+from jaxstyle.text.corpus import read_corpus
+
+_REPEATS = 3
+
+
+@dataclasses.dataclass(frozen=True)
+class Flags:
+    """Measures evaluation.
+
+    Attributes:
+        data: A corpus folder with two styles.
+        outputs: A system's prefix for its test split.
+        many: The number of sentences in the large run.
+        train: Starts from an empty cache, and so times the training of the judges too.
+        out: Where the measurements go.
+    """
+
+    data: str
+    outputs: str
+    many: int = 100_000
+    train: bool = True
+    out: str = "experiments/results/evaluation_speed.json"
+
+
+def measure(arguments: list[str], environment: dict[str, str]) -> dict[str, float]:
+    start = time.monotonic()
+    command = [sys.executable, *arguments]
+    with subprocess.Popen(
+        command, env=os.environ | environment, stdout=subprocess.DEVNULL
+    ) as child:
+        _, status, usage = os.wait4(child.pid, 0)
+    if status:
+        raise UserError(f"This failed: {' '.join(command)}")
+    return {
+        "seconds": round(time.monotonic() - start, 1),
+        "cpu_seconds": round(usage.ru_utime + usage.ru_stime, 1),
+        "peak_mib": round(usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)),
+    }
+
+
+def score_many(data: str, count: int) -> None:
+    """Scores distinct training sentences as if they were the test split, with the cached judges.
+
+    Each is "rewritten" as an unrelated one of the other style, the most work for the joint score.
+    """
+    import numpy as np
+
+    from jaxstyle.evaluation import Judges, evaluate, report
+
+    corpus = read_corpus([data])
+    drawn_N = np.random.default_rng(0).permutation(len(corpus.train)) < count
+    large = dataclasses.replace(corpus, test=corpus.train.select(drawn_N))
+    (styles,) = corpus.attributes.values()
+    outputs = {}
+    for source, target in (styles, styles[::-1]):
+        others, size = corpus.sentences("train", target), len(large.sentences("test", source))
+        outputs[source] = [others[row % len(others)] for row in range(size)]
+    report.html_report(evaluate(large, {"unrelated": outputs}, judges=Judges(corpus)))
+
+
+def main(flags: Flags) -> None:
+    corpus = read_corpus([flags.data])
+    results: dict[str, object] = {"cores": os.cpu_count(), "train_sentences": len(corpus.train)}
+    with tempfile.TemporaryDirectory() as folder:
+        environment = {"JAXSTYLE_CACHE": folder} if flags.train else {}
+        command = ["-m", "jaxstyle", "evaluate", f"--data={flags.data}"]
+        command += [f"--outputs={flags.outputs}", f"--report={folder}/report.html"]
+        if flags.train:
+            results["first_run_with_training"] = measure(command, environment)
+        # An empty folder for compiled code each time makes every start a cold one.
+        runs = [
+            measure(command, environment | {"JAX_COMPILATION_CACHE_DIR": f"{folder}/compiled{n}"})
+            for n in range(_REPEATS)
+        ]
+        medians = {name: statistics.median(run[name] for run in runs) for name in runs[0]}
+        results["judges_cached"] = {"sentences": len(corpus.test), **medians}
+        count = min(flags.many, len(corpus.train))
+        code = f"from benchmarks.evaluation import score_many; score_many({flags.data!r}, {count})"
+        results["many"] = {"sentences": count, **measure(["-c", code], environment)}
+    text = json.dumps(results, indent=2) + "\n"
+    pathlib.Path(flags.out).write_text(text, encoding="utf-8")
+    print(text, end="")
+
+
+if __name__ == "__main__":
+    try:
+        app.run(main, flags_parser=eapp.make_flags_parser(Flags))
+    except UserError as error:
+        sys.exit(str(error))

@@ -1,0 +1,58 @@
+import json
+import pathlib
+
+import pytest
+
+from jaxstyle.cli.evaluate import named_systems
+from jaxstyle.evaluation.judges import JudgeSettings
+
+
+@pytest.fixture
+def flags(toy_folders, monkeypatch):
+    """The toy corpus, with its sources as a system's outputs."""
+    tiny = JudgeSettings(vector_size=16, filters=8, gru_size=16, min_steps=40, epochs=1)
+    monkeypatch.setattr("jaxstyle.evaluation.judges.JudgeSettings", lambda: tiny)
+    folder = toy_folders["sentiment"]
+    return f"--data={folder}", f"--outputs=lazy={folder / 'test'}"
+
+
+def test_writes_a_table_json_and_a_report(command, flags, tmp_path):
+    files = f"--json={tmp_path / 'new' / 'a.json'}", f"--report={tmp_path / 'a.html'}"
+    status, out, _ = command("evaluate", *flags, *files, "--limit=7", "--resamples=50")
+    summary = json.loads((tmp_path / "new" / "a.json").read_text())
+    assert status == 0 and "(retrieve)" in out and "7 negative to positive" in out
+    assert summary["systems"]["lazy"]["scores"] == summary["systems"]["(copy)"]["scores"]
+    assert summary["signatures"]["joint"] in (tmp_path / "a.html").read_text()
+
+
+@pytest.mark.parametrize(
+    "extra, message",
+    [
+        ("--outputs=nowhere", "no file nowhere.negative.txt"),
+        ("--outputs=lazy=twice", "Two systems have one name"),
+        ("--split=dev", "lines, but the dev split has"),
+        ("--json=.", "is a folder"),
+        ("--label=A=b", "needs --outside_classifier"),
+    ],
+)
+def test_a_mistake_gives_one_message(command, flags, extra, message):
+    status, out, err = command("evaluate", *flags, extra)
+    assert (status, out, err.count("\n")) == (1, "", 1) and message in err
+
+
+def test_systems_are_named_by_their_last_part_unless_it_clashes():
+    names = named_systems(["a/test", "b/test", "runs/lr=3/mine", "best=c/test"])
+    assert list(names) == ["a/test", "b/test", "mine", "best"]
+    assert names["best"] == pathlib.Path("c/test")
+
+
+def test_sheets_go_out_and_come_back(command, flags, tmp_path):
+    key, folder = f"--key={tmp_path / 'key.json'}", tmp_path / "sheets"
+    status, out, err = command("sheets", "write", *flags, key, f"--out={folder}", "--samples=4")
+    assert status == 0 and len(out.splitlines()) == 6 and "no content sheet" in err
+    sheet = folder / "fluency.rater1.csv"
+    sheet.write_text(sheet.read_text().replace(',""\n', ",Correct\n"))
+    status, out, _ = command("sheets", "read", key, folder, f"--json={tmp_path / 'found.json'}")
+    found = json.loads((tmp_path / "found.json").read_text())["fluency"]
+    assert status == 0 and "16 rows unanswered" in out
+    assert found["systems"]["lazy"]["percent"]["correct"] == 100

@@ -1,0 +1,114 @@
+"""Sheets and their reading, with answers that the grammar gives."""
+
+import csv
+import json
+
+import pytest
+
+from jaxstyle.errors import UserError
+from jaxstyle.evaluation.ratings import ratings_text, read_ratings
+from jaxstyle.evaluation.sheets import write_sheets
+from jaxstyle.evaluation.task import Task
+from tests import grammar
+
+
+@pytest.fixture
+def write(toy_corpus, system, tmp_path):
+    systems = {"alpha": system(), "omega": system(lambda source, perfect: "=cmd ( )")}
+
+    def sheets(folder="sheets", key="key.json", seed=0):
+        task = Task.of(toy_corpus, systems)
+        return write_sheets(task, systems, tmp_path / folder, tmp_path / key, 20, 2, seed)
+
+    return sheets
+
+
+def rows_of(path):
+    return list(csv.DictReader(path.read_text("utf-8-sig").splitlines()))
+
+
+def answer(row):
+    if "source" in row:
+        return "second" if "cmd" in row["first"] else "first"
+    moods = grammar.styles_of(row["sentence"]) & {"negative", "positive"}
+    if row["id"].startswith("style"):
+        return moods.pop() if moods else "neutral"
+    return "correct" if moods else "incorrect"
+
+
+def fill(path, spell=str, above="", **dialect):
+    rows = [row | {"answer": spell(answer(row))} for row in rows_of(path)]
+    with path.open("w", newline="") as file:
+        file.write(above)
+        writer = csv.DictWriter(file, sorted(rows[0]), **dialect)
+        writer.writeheader()
+        writer.writerows(rows)
+
+
+def test_sheets_are_blind_shuffled_and_hold_no_formula(write, tmp_path):
+    paths = write()
+    assert len(paths) == 6
+    for path in (tmp_path / "sheets").iterdir():
+        assert "alpha" not in path.read_text() and "omega" not in path.read_text()
+    first, second = ([row["id"] for row in rows_of(path)] for path in paths[:2])
+    assert first != second and sorted(first) == sorted(second) and len(first) == 60
+    assert 4 < sum("cmd" in row["first"] for row in rows_of(paths[2])) < 16
+    assert not any(cell[:1] == "=" for p in paths for row in rows_of(p) for cell in row.values())
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        {},
+        {"delimiter": ";", "spell": lambda text: f" {text.title()} "},
+        {"delimiter": "\t", "above": "My ratings\n\n"},
+    ],
+)
+def test_filled_sheets_are_unblinded(write, tmp_path, saved):
+    paths = write()
+    for path in paths:
+        fill(path, **saved)
+    found = read_ratings(tmp_path / "key.json", paths)
+    assert [each["alpha"] for each in found.values()] == [1, 1, 1]
+    style = {name: each["percent"] for name, each in found["style"]["systems"].items()}
+    assert style["alpha"]["wanted style"] == style["(source)"]["wanted style"] == 100
+    assert style["omega"]["neutral"] == 100
+    assert found["content"]["systems"]["alpha v omega"]["percent"]["former better"] == 100
+    assert found["fluency"]["systems"]["omega"]["percent"]["incorrect"] == 100
+    assert "alpha 1.000" in ratings_text(json.loads(json.dumps(found)))
+
+
+def test_partly_correct_and_blank_answers_are_set_aside(write, tmp_path):
+    first, second = write()[4:]
+    fill(first)
+    fill(second, spell={"correct": "partly correct", "incorrect": ""}.get)
+    found = read_ratings(tmp_path / "key.json", [first, second])["fluency"]
+    percent = found["systems"]["alpha"]["percent"]
+    assert (percent["correct"], percent["correct, of the decided"]) == (50, 100)
+    assert found["unanswered"] == 20 and found["alpha"] < 0 and found["alpha_of_decided"] is None
+
+
+def test_mistakes_in_reading_are_explained(write, tmp_path):
+    key, (first, second, blank, *_) = tmp_path / "key.json", write()
+    write("other", "other.json", seed=1)
+    fill(first)
+    fill(second, spell=lambda _: "meh")
+    for arguments, message in [
+        ((key, [second]), "'meh' is not one of negative / positive / neutral"),
+        ((key, [first, first]), "named twice"),
+        ((key, [blank]), "No sheet has anything"),
+        ((tmp_path / "other.json", [first]), r"other\.json lacks"),
+        ((first, [first]), "is not a key"),
+    ]:
+        with pytest.raises(UserError, match=message):
+            read_ratings(*arguments)
+
+
+@pytest.mark.parametrize(
+    "folder, key, message",
+    [("new", "new/key.json", "outside"), ("sheets", "k", "exists"), ("new", "key.json", "exists")],
+)
+def test_the_key_stays_apart_and_nothing_is_overwritten(write, folder, key, message):
+    write()
+    with pytest.raises(UserError, match=message):
+        write(folder, key)

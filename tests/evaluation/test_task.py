@@ -1,0 +1,82 @@
+import pytest
+
+from jaxstyle.errors import UserError
+from jaxstyle.evaluation.task import MAX_WORDS, Task, normalize
+from jaxstyle.text.corpus import read_corpus
+
+
+@pytest.fixture
+def corpus(tmp_path):
+    for attribute, styles in {"mood": ["bad", "good"], "stars": "123"}.items():
+        (tmp_path / attribute).mkdir()
+        for style in styles:
+            (tmp_path / attribute / f"train.{style}.txt").write_text(f"train {style}x\n")
+            (tmp_path / attribute / f"test.{style}.txt").write_text("a\nb\nc\n")
+    return read_corpus([f"{name}={tmp_path / name}" for name in ("mood", "stars")])
+
+
+def read(corpus, outputs, **options):
+    return Task.of(corpus, {"mine": outputs}, **options).read("mine", outputs)
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    [
+        "It's 5 stars, don't go!",
+        "It’s  5 stars, don’t go!\r\n",
+        "it ' s _ num _ stars , don ' t go !",
+        "it 's _num_ stars , do n ' t go !",
+    ],
+)
+def test_spellings_become_one(spelling):
+    assert normalize(spelling) == "it 's _num_ stars , do n't go !"
+
+
+def test_files_keep_empty_outputs_and_lose_an_editors_extra_lines(corpus, tmp_path):
+    (tmp_path / "x.bad.txt").write_bytes(b"\xef\xbb\xbfOne\r\n\r\nThree\r\n\r\n")
+    (tmp_path / "x.good.bad.txt").write_text("one\ntwo\n\n")
+    assert read(corpus, tmp_path / "x") == {
+        ("bad", "good"): ["one", "", "three"],
+        ("good", "bad"): ["one", "two", ""],
+    }
+
+
+def test_a_wrong_line_count_names_the_file_and_both_counts(corpus, tmp_path):
+    (tmp_path / "x.bad.txt").write_text("one\ntwo\n")
+    with pytest.raises(UserError, match=r"x\.bad\.txt has 2 lines, but the test split has 3"):
+        read(corpus, tmp_path / "x")
+
+
+def test_a_direction_cannot_be_left_out_unasked(corpus, tmp_path):
+    (tmp_path / "x.bad.txt").write_text("a\nb\nc\n")
+    with pytest.raises(UserError, match=r"no file .*x\.good\.txt"):
+        read(corpus, tmp_path / "x")
+    assert list(read(corpus, tmp_path / "x", directions=[("bad", "good")])) == [("bad", "good")]
+
+
+def test_three_styles_need_both_names(corpus):
+    outputs = {(a, b): [f"to{b}"] * 3 for a in "123" for b in "123" if a != b}
+    assert read(corpus, outputs) == outputs
+    with pytest.raises(UserError, match=r"no key \('1', '2'\)"):
+        read(corpus, {"1": ["a"] * 3, ("1", "3"): ["a"] * 3})
+
+
+def test_a_limit_takes_short_or_complete_outputs(corpus):
+    found = read(corpus, {"bad": ["x", "y"], "good": ["x", "y", "z"]}, limit=2)
+    assert list(found.values()) == [["x", "y"]] * 2
+
+
+@pytest.mark.parametrize(
+    "bad, options, message",
+    [
+        ("abc", {}, "not one string"),
+        (["a", "b " * (MAX_WORDS + 1), "c"], {}, "line 2: longer than the limit"),
+        (["a"] * 3, {"split": "train"}, "dev or test"),
+        (["a"] * 3, {"split": "dev"}, "no dev sentences"),
+        (["a"] * 3, {"limit": 0}, "1 sentence or more"),
+        (["a"] * 3, {"directions": [("bad", "1")]}, "Choose directions from: bad to good"),
+    ],
+)
+def test_mistakes_are_explained(corpus, bad, options, message):
+    with pytest.raises(UserError, match=message):
+        read(corpus, {"bad": bad, "good": ["a"] * 3}, **options)
