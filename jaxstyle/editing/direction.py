@@ -27,6 +27,7 @@ class Weights(NamedTuple):
         gain: The same for the new phrase, the other way.
         ceiling: The most that salience and gain can be.
         likeness: Of the cosine between the old and the new phrase.
+        spelling: Of each of their first 2, 3 and 4 letters being the same.
         edit: The cost of an edit.
         word: The cost of each word taken out or put in.
         content: Of such a word's information, where it does not lean the right way.
@@ -45,23 +46,39 @@ class Weights(NamedTuple):
     salience: float = 0.5
     gain: float = 0.3
     ceiling: float = 5.0
-    likeness: float = 6.0
+    likeness: float = 8.0
+    spelling: float = 1.0
     edit: float = 3.0
     word: float = 0.7
     content: float = 0.3
     leaning: float = 1.5
-    bare: float = 2.0
+    bare: float = 1.0
     hope: float = 0.5
+    ratio: float = 0.3
+    misfit: float = 1.0
+    tolerance: float = 1.0
+    out_of_place: float = 0.5
+    leeway: float = 1.0
+    floor: float = 8.0
+    stale_from: float = 1.5
+    admit: float = 0.0
+    mark: float = 3.0
+    limit: float = 20.0
+    resize: float = 1.5
+    cap: float = 2.0
 
 
 class Direction(NamedTuple):
     """Tables over all P phrases, and over the F fillers: the phrases that may be put in."""
 
     tilt_P: Any  # Added to the target's log-probabilities, for a style that the network never saw.
+    log_frequency_P: Any
     staleness_P: Any
     removal_cost_P: Any
     likeness_PxE: Any
     ends_Px2: Any  # First and last words. An edit that keeps either is a smaller edit in disguise.
+    lengths_P: Any
+    stems_Px3: Any
     fillers_F: Any
     keys_ExF: Any
     bias_F: Any
@@ -81,27 +98,34 @@ def build(
     words = phrases.words_Px3
     information = -np.log((counts_P + 1) / counts_P[EMPTY])
 
+    worth = w.content * np.maximum(information, w.floor)
+    worth[: len(phrases.marks_V)] += w.mark * phrases.marks_V
+
     def over_words(values_P: np.ndarray) -> np.ndarray:
         return np.where(words == PAD, 0, values_P[words]).sum(1)
 
     def cost(lean_P: np.ndarray) -> np.ndarray:
         neutral = 1 / (1 + np.exp(2 * (lean_P - w.leaning)))
-        costs = over_words(w.word + w.content * information * neutral) + w.edit / 2
+        costs = over_words(w.word + worth * neutral) + w.edit / 2
         costs[EMPTY] -= w.bare
         return np.where(phrases.editable_P, costs, np.inf)
 
-    staleness = over_words(w.stale * np.clip(-lean_P - w.leaning, 0, 2))
-    allowed = phrases.editable_P & (lean_P > 0) & (staleness == 0)
+    staleness = over_words(w.stale * np.clip(-lean_P - w.stale_from, 0, w.cap))
+    allowed = phrases.editable_P & (lean_P > w.admit) & (staleness == 0)
     allowed[EMPTY] = True
-    fillers = np.argsort(-np.where(allowed, counts_P + 1, 0), kind="stable")[:_FILLERS]
+    use = np.log(counts_P + 1) + 2 * np.minimum(lean_P, 1) - 3 * (phrases.lengths_P > 1)
+    fillers = np.argsort(-np.where(allowed, use, -np.inf), kind="stable")[:_FILLERS]
     last = np.take_along_axis(words, np.maximum(phrases.lengths_P - 1, 0)[:, None], 1)
     bias = readout["bias"] + tilt_P - np.log(GAP_CHANCES)[phrases.lengths_P]
     direction = Direction(
         tilt_P=tilt_P,
+        log_frequency_P=-information,
         staleness_P=staleness,
         removal_cost_P=cost(-lean_P),
         likeness_PxE=likeness_PxE,
         ends_Px2=np.concatenate([words[:, :1], last], axis=1),
+        lengths_P=phrases.lengths_P,
+        stems_Px3=phrases.stems_Px3,
         fillers_F=fillers,
         keys_ExF=np.concatenate([readout["rows"][fillers], likeness_PxE[fillers]], axis=1).T,
         bias_F=bias[fillers],

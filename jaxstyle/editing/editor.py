@@ -9,17 +9,15 @@ import jax
 import numpy as np
 
 from jaxstyle import bundle
-from jaxstyle.editing import direction, network
+from jaxstyle.editing import direction, leaning, network
 from jaxstyle.editing.direction import Weights
-from jaxstyle.editing.phrases import EMPTY, Phrases
+from jaxstyle.editing.phrases import Phrases
 from jaxstyle.editing.search import Effort, search
 from jaxstyle.method import BACKGROUND, Ids, Request, normalised
 from jaxstyle.models.infiller import Architecture, Infiller
 from jaxstyle.text.batches import ROW_LENGTH, Encoded, by_sentence, in_order
 from jaxstyle.text.vocabulary import END, PAD, Vocabulary
 from jaxstyle.training.step import Params
-
-_PRIOR_COUNT = 2.0  # A phrase's lean is pulled to none as if by this many even sightings.
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -46,39 +44,35 @@ class Editor:
         params = jax.device_put(self.params)
         return self.module, params, network.prepare(self.module, params)
 
-    def _log_rates(self, name: str) -> np.ndarray:
-        """The smoothed log of how much more frequent each phrase is in a style than in the corpus."""
-        own, everywhere = self.counts[name], self.counts[BACKGROUND]
-        expected = everywhere * own[EMPTY] / everywhere[EMPTY]
-        return np.log((own + _PRIOR_COUNT) / (expected + _PRIOR_COUNT))
-
-    def _judge(self, data: Encoded, labels_NxA: np.ndarray) -> tuple[np.ndarray, list[np.ndarray]]:
-        """Each sentence's log-probability in its labelled styles, and each attribute's chances."""
-        results = [
-            (batch, network.judge(*self._network, batch.tokens_BxT, batch.labels_BxKxA))
-            for batch in in_order(data, labels_NxA)
-        ]
-        edges = np.cumsum([1, *self.module.style_counts[:-1]])
-        fluency, *chances = np.split(by_sentence(results, len(data)), edges, axis=1)
-        return fluency[:, 0], chances
+    def _log_rates(self, styles: tuple[str, ...]) -> np.ndarray:
+        """Each phrase's log rate in each style, [S, P]."""
+        trained = any(styles[0] in head for head in self.heads)
+        rows = None if trained else self.params["readout"]["rows"]
+        rates = {s: leaning.log_rates(self.counts, s, rows) for s in styles if s != BACKGROUND}
+        rates[BACKGROUND] = leaning.opposite(next(iter(rates.values())))
+        return np.stack([rates[name] for name in styles])
 
     def _trained(self, data: Encoded) -> list[np.ndarray]:
-        return self._judge(data, np.full((len(data), len(self.heads)), -1))[1]
+        """The log-probabilities of the styles of each attribute that the network was trained on."""
+        results = [(b, network.classify(*self._network, b.tokens_BxT)) for b in in_order(data)]
+        edges = np.cumsum(self.module.style_counts[:-1], dtype=int)
+        return np.split(by_sentence(results, len(data)), edges, axis=1)
 
     def log_chances(self, data: Encoded, styles: tuple[str, ...]) -> np.ndarray:
         """By the network's classifier or, for styles that it never saw, by their words."""
         if styles in self.heads:
             return self._trained(data)[self.heads.index(styles)]
-        rates_VxS = np.stack([self._log_rates(name) for name in styles], axis=1)
+        rates_VxS = self._log_rates(styles).T
         return normalised(np.add.reduceat(rates_VxS[data.ids], data.offsets[:-1]))
 
     def rewrite(self, data: Encoded, request: Request) -> list[list[Ids]]:
         sides, w = (request.source, request.target), self.weights
         stronger = {
-            name: getattr(w, name) * request.strength for name in ("style", "stale", "margin")
+            name: getattr(w, name) * request.strength
+            for name in ("style", "stale", "out_of_place", "margin")
         }
         w = w._replace(**stronger)
-        lean = self._log_rates(request.target) - self._log_rates(request.source)
+        lean = np.diff(self._log_rates(sides), axis=0)[0]
         labels = np.stack([chances.argmax(1) for chances in self._trained(data)], axis=1)
         labels_Nx2xA = np.stack([labels, labels], axis=1).astype(np.int32)
         head = next((n for n, styles in enumerate(self.heads) if request.target in styles), None)
@@ -92,16 +86,18 @@ class Editor:
         def judge(
             owner: np.ndarray, tokens: np.ndarray
         ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-            wanted, drafts = labels_Nx2xA[owner, 1], Encoded.from_flat(tokens[tokens != PAD])
-            fluency, chances = self._judge(drafts, wanted)
-            kept = [c[np.arange(len(c)), label] for c, label in zip(chances, wanted.T, strict=True)]
-            if head is None:
-                margin = np.add.reduceat(lean[drafts.ids], drafts.offsets[:-1])
-            else:
-                others = np.delete(chances[head], wanted[0, head], axis=1)
-                margin = kept.pop(head) - np.logaddexp.reduce(others, axis=1)
-            room = w.style * np.logaddexp(0, w.margin - margin) + tables.staleness_P[tokens].sum(1)
-            return w.fluency * fluency + w.kept * sum(kept) - room, room, margin > 0
+            drafts = Encoded.from_flat(tokens[tokens != PAD])
+            results = [
+                (
+                    b,
+                    network.judge(
+                        *self._network, *on_device, b.tokens_BxT, labels_Nx2xA[owner[b.index_BxK]]
+                    ),
+                )
+                for b in in_order(drafts, rows=64)
+            ]
+            score, room, margin = by_sentence(results, len(drafts)).T
+            return score, room, margin > 0
 
         def propose(owner: np.ndarray, tokens: np.ndarray, spans: np.ndarray) -> network.Proposals:
             return self._propose(on_device, tokens, spans, labels_Nx2xA[owner])

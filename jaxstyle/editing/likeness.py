@@ -23,7 +23,7 @@ def _add_gaps(
     module: Infiller, params: Params, tables: tuple, tokens: Array, spans: Array, sums_PxE: Array
 ) -> Array:
     net = module.bind({"params": params})
-    unknown = net.style(jnp.full(len(module.style_counts), -1))
+    unknown = net.style(jnp.full(len(module.style_counts), -1))[0]
     queries = net.gap_query(network.gap_contexts(net, tables, tokens), unknown)
     queries = jnp.pad(queries.reshape(spans.size, -1), ((0, 0), (0, 1)), constant_values=1)
     return sums_PxE.at[spans.ravel()].add(queries)
@@ -44,7 +44,22 @@ def _unit(x: np.ndarray) -> np.ndarray:
     return x / (np.linalg.norm(x, axis=1, keepdims=True) + 1e-9)
 
 
-def vectors(phrases: Phrases, module: Infiller, params: Params, data: Encoded) -> np.ndarray:
-    gaps = _unit(whitened(mean_gaps(phrases, module, params, data)))
-    gaps[EMPTY] = 0
-    return gaps
+def vectors(
+    gaps_PxE: np.ndarray, rows_PxE: np.ndarray, rates_SxP: np.ndarray, counts_P: np.ndarray
+) -> np.ndarray:
+    """Unit vectors from the gaps that phrases fill and from their readout rows, less style.
+
+    The directions that follow each style's log rates are taken out, so opposites are close.
+    """
+    weights = np.minimum(counts_P, 100)[:, None] / np.minimum(counts_P, 100).sum()
+
+    def without_style(x: np.ndarray) -> np.ndarray:
+        x = x - (weights * x).sum(0)
+        styles = np.linalg.qr((rates_SxP @ (weights * x)).T)[0]
+        return _unit(x - x @ styles @ styles.T)
+
+    joined = np.hstack([without_style(whitened(gaps_PxE)), without_style(rows_PxE)])
+    axes = np.linalg.eigh(joined.T @ (weights * joined))[1][:, -gaps_PxE.shape[1] :]
+    likeness = _unit(joined @ axes)
+    likeness[EMPTY] = 0
+    return likeness.astype(np.float32)

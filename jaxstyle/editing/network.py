@@ -12,6 +12,7 @@ from jaxstyle.editing.phrases import LONGEST, NONE
 from jaxstyle.models.infiller import GAP_CHANCES, Infiller
 from jaxstyle.nn import packed
 from jaxstyle.nn.linear import product
+from jaxstyle.nn.softmax import pick
 from jaxstyle.training.step import Params
 
 _SPANS, _INSERTIONS = 5, 2  # The places in a sentence at which edits are tried,
@@ -34,15 +35,46 @@ def prepare(module: Infiller, params: Params) -> Any:
 
 
 @functools.partial(jax.jit, static_argnums=0)
-def judge(
-    module: Infiller, params: Params, tables: Any, tokens_BxT: Array, labels_BxKxA: Array
-) -> Array:
-    """For each packed sentence: its log-probability in the labelled styles, then every style's."""
+def classify(module: Infiller, params: Params, tables: Any, tokens_BxT: Array) -> Array:
+    """The log-probability of every style of every attribute, for each packed sentence."""
     net, tokens = module.bind({"params": params}), tokens_BxT.T
-    reading = net.read(tokens, tokens, tables)
-    query = net.next_query(reading.before_TxBxH, packed.spread(net.style(labels_BxKxA), tokens))
-    fluency = packed.sums(jnp.minimum(net.log_chance(query, tokens), 0)[..., None], tokens)
-    return jnp.concatenate([fluency, *map(jax.nn.log_softmax, net.classify(reading, tokens))], -1)
+    logits = net.classify(net.read(tokens, tokens, tables), tokens)
+    return jnp.concatenate([jax.nn.log_softmax(each) for each in logits], axis=-1)
+
+
+@functools.partial(jax.jit, static_argnums=0)
+def judge(
+    module: Infiller,
+    params: Params,
+    tables: Any,
+    direction: Direction,
+    w: Weights,
+    tokens_BxT: Array,
+    labels_BxKx2xA: Array,
+) -> Array:
+    """Each packed sentence's score, what more style could add to it, and its margin: [B, K, 3]."""
+    net, tokens = module.bind({"params": params}), tokens_BxT.T
+    reading, styles = net.read(tokens, tokens, tables), net.style(labels_BxKx2xA)
+    offsets = [packed.spread(styles[:, :, n, 1], tokens) for n in range(2)]
+    source, target = (net.log_chance(q, tokens) for q in net.next_queries(reading, offsets))
+    target += direction.tilt_P[tokens]
+    misfit = jax.nn.relu(direction.log_frequency_P[tokens] - target - w.tolerance)
+    stale = w.out_of_place * jax.nn.relu(source - target - w.leeway) + direction.staleness_P[tokens]
+    fluency = w.fluency * jnp.minimum(target, 0) - w.misfit * misfit
+    totals = packed.sums(jnp.stack([fluency, stale, target - source], axis=-1), tokens)
+    fluency, stale, ratio = jnp.unstack(totals, axis=-1)
+
+    margin, kept = ratio, 0.0
+    for n, logits in enumerate(net.classify(reading, tokens)):
+        before, wanted = (jnp.maximum(labels_BxKx2xA[:, :, side, n], 0) for side in range(2))
+        others = jax.nn.logsumexp(
+            logits, -1, where=jnp.arange(logits.shape[-1]) != wanted[..., None]
+        )
+        own = pick(logits, wanted) - others
+        margin = jnp.where(before != wanted, w.ratio * ratio + (1 - w.ratio) * own, margin)
+        kept += jnp.where(before != wanted, 0.0, jax.nn.log_sigmoid(own))
+    room = w.style * jax.nn.softplus(w.margin - margin) + stale
+    return jnp.stack([fluency + w.kept * kept - room, room, margin], axis=-1)
 
 
 def gap_contexts(net: Infiller, tables: Any, tokens_BxT: Array) -> Array:
@@ -74,7 +106,7 @@ def propose(
     contexts = gap_contexts(net, tables, tokens_BxT)
     old = spans_BxTxL.reshape(rows, -1)
     styles = net.style(labels_Bx2xA)
-    queries = [net.gap_query(contexts, styles[:, n, None]) for n in range(2)]
+    queries = [net.gap_query(contexts, styles[:, n, None, 0]) for n in range(2)]
     lengths = jnp.arange(old.shape[1]) % (LONGEST + 1)
     before, after = (
         net.log_chance(q, old) - jnp.log(jnp.array(GAP_CHANCES))[lengths] for q in queries
@@ -103,6 +135,8 @@ def propose(
     scores = product(jnp.concatenate([query, likeness], axis=1), direction.keys_ExF)
     scores += (w.fit + w.fluency) * direction.bias_F - direction.insertion_cost_F
     scores += (w.gain + w.hope) * direction.tilt_P[direction.fillers_F]
+    stems, filler_stems = direction.stems_Px3[old], direction.stems_Px3[direction.fillers_F].T
+    scores += sum(w.spelling * (stems[:, n, None] == filler_stems[n]) for n in range(3))
     ends, filler_ends = direction.ends_Px2[old], direction.ends_Px2[direction.fillers_F]
     shared = (ends[:, :1] == filler_ends[:, 0]) | (ends[:, 1:] == filler_ends[:, 1])
     scores, best = jax.lax.top_k(jnp.where(shared, -jnp.inf, scores), _FILLERS)
@@ -113,10 +147,14 @@ def propose(
     gain = (vectors * (target - source)[:, None]).sum(-1) + direction.tilt_P[new]
     channel = removal[:, None] + w.fit * fit + w.gain * jnp.minimum(gain, w.ceiling)
     channel += (likeness[:, None] * direction.likeness_PxE[new]).sum(-1)
+    channel += w.spelling * (stems[:, None] == direction.stems_Px3[new]).sum(-1)
+    channel -= w.resize * abs(direction.lengths_P[new] - direction.lengths_P[old][:, None])
     channel -= direction.insertion_cost_F[best]
     hoped = w.fluency * fit + w.hope * jnp.minimum(gain, w.ceiling)
     promise = jnp.where(
-        jnp.isfinite(scores), (promise - removal)[:, None] + channel + hoped, -jnp.inf
+        jnp.isfinite(scores + promise[:, None]) & (channel > -w.limit),
+        (promise - removal)[:, None] + channel + hoped,
+        -jnp.inf,
     )
     place, length = jnp.divmod(jnp.repeat(chosen, _FILLERS, axis=1), LONGEST + 1)
     return Proposals(place, length, *(x.reshape(rows, -1) for x in (new, channel, promise)))

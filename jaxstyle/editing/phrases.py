@@ -6,7 +6,7 @@ import functools
 import numpy as np
 
 from jaxstyle.text.batches import Encoded
-from jaxstyle.text.tokens import NUMBER
+from jaxstyle.text.tokens import NUMBER, is_word
 from jaxstyle.text.vocabulary import END, PAD, UNKNOWN, Vocabulary
 
 LONGEST = 3
@@ -67,6 +67,20 @@ class Phrases:
         editable = ~np.isin(self.words_Px3, [UNKNOWN, *self.vocabulary.encode([NUMBER])]).any(1)
         editable[NONE] = False
         return editable
+
+    @functools.cached_property
+    def marks_V(self) -> np.ndarray:
+        """True for punctuation and other tokens that are not words."""
+        return ~np.array([is_word(word) for word in self.vocabulary.words])
+
+    @functools.cached_property
+    def stems_Px3(self) -> np.ndarray:
+        """Ids for the first 2, 3 and 4 letters of each phrase's rarest word."""
+        stems = [
+            np.unique(np.array(self.vocabulary.words, f"U{n}"), return_inverse=True)[1]
+            for n in (2, 3, 4)
+        ]
+        return np.stack(stems, axis=1)[self.words_Px3.max(1)]
 
     @functools.cached_property
     def _run_keys(self) -> np.ndarray:

@@ -25,13 +25,14 @@ class Architecture:
         cell: gru; lstm, with h and c of half the size joined; or bigru, half the size each way.
         size: Of the semantic vector z.
         vector_size: Of the frozen CBOW word vectors.
-        backwards: The gru or lstm encoder reads from the last word to the first.
+        backwards: The gru or lstm encoder reads from the last word to the first, which learns
+            faster. The paper's reads forwards.
     """
 
     cell: Literal["gru", "lstm", "bigru"] = "gru"
     size: int = 300
     vector_size: int = 300
-    backwards: bool = False
+    backwards: bool = True
 
 
 class QuadraticClassifier(nn.Module):

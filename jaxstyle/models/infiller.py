@@ -18,10 +18,12 @@ from jaxstyle.nn.linear import Dense
 from jaxstyle.nn.recurrent import GRU, Gates
 from jaxstyle.nn.softmax import Readout, pick
 from jaxstyle.text.batches import ROW_LENGTH, SLOTS, Batch, Candidates
-from jaxstyle.text.vocabulary import END, PAD
+from jaxstyle.text.vocabulary import END, PAD, UNKNOWN
 from jaxstyle.training.step import Term
 
 GAP_CHANCES = (0.12, 0.5, 0.25, 0.13)  # Of a training gap's length, from 0 to 3 words.
+_HIDDEN_LABELS = 0.15  # So that the heads also work with a style unknown.
+_HIDDEN_WORDS = 0.03  # So that they work around names and other unknown words.
 
 
 @dataclasses.dataclass(frozen=True)
@@ -53,7 +55,7 @@ class Reading(NamedTuple):
 
 
 class Infiller(nn.Module):
-    """Styles are given as rows of `style_rows`: for each attribute, one for unknown, then its own."""
+    """Each attribute has an offset for each of its styles, and one for unknown. They add up."""
 
     architecture: Architecture
     vocabulary_size: int
@@ -89,11 +91,13 @@ class Infiller(nn.Module):
         """A gap from place i up to place j has the context left[i] + right[j]."""
         return self.gap_left(reading.before_TxBxH), self.gap_right(reading.after_TxBxH)
 
-    def gap_query(self, context: Array, style: Array) -> Array:
-        return self.gap_out(nn.relu(context + style[..., 0, :]))
+    def gap_query(self, context: Array, offset: Array) -> Array:
+        return self.gap_out(nn.relu(context + offset))
 
-    def next_query(self, before: Array, style: Array) -> Array:
-        return self.next_out(nn.relu(self.next_in(before) + style[..., 1, :]))
+    def next_queries(self, reading: Reading, offsets: list[Array]) -> list[Array]:
+        """What the language model expects at each token, in each of several styles."""
+        context = self.next_in(reading.before_TxBxH)
+        return [self.next_out(nn.relu(context + offset)) for offset in offsets]
 
     def log_chance(self, query: Array, phrases: Array) -> Array:
         return (query * self.readout.rows[phrases]).sum(-1) + self.readout.bias[phrases]
@@ -110,27 +114,35 @@ class Infiller(nn.Module):
     def __call__(
         self, batch: Batch, gaps: Gaps, keys_B: Array | None = None, dropout: float = 0.0
     ) -> dict[str, Term]:
-        """The three heads' losses. With keys, some labels are hidden and some units dropped."""
+        """The three heads' losses. With keys, some labels, words and units are hidden."""
         tokens = batch.tokens_BxT.T
         vectors, words = packed.words(batch, self.vectors)
-        reading = self.read(tokens, words, self.tables(vectors))
         labels = batch.labels_BxKxA
-        if keys_B is not None:
-            size = self.architecture.size
-            draws = jax.vmap(
-                lambda key: jax.random.uniform(key, (SLOTS, 2 * size + labels.shape[2]))
+        if keys_B is None:
+            reading = self.read(tokens, words, self.tables(vectors))
+        else:
+
+            def draw(n: int, *shape: int) -> Array:
+                return jax.vmap(lambda k: jax.random.uniform(jax.random.fold_in(k, n), shape))(
+                    keys_B
+                )
+
+            words = jnp.where(
+                (draw(0, ROW_LENGTH).T < _HIDDEN_WORDS) & (tokens > END), UNKNOWN, words
             )
-            *units, hidden = jnp.split(draws(keys_B), [size, 2 * size], axis=-1)
-            labels = jnp.where(hidden < 0.15, -1, labels)
-            masks = [packed.spread((draw >= dropout) / (1 - dropout), tokens) for draw in units]
-            reading = Reading(*map(jnp.multiply, reading, masks))
-        style = packed.spread(self.style(labels), tokens)
+            labels = jnp.where(draw(1, *labels.shape[1:]) < _HIDDEN_LABELS, -1, labels)
+            kept = (draw(2, SLOTS, 2, self.architecture.size) >= dropout) / (1 - dropout)
+            masks = [packed.spread(each, tokens) for each in jnp.unstack(kept, axis=2)]
+            reading = Reading(
+                *map(jnp.multiply, self.read(tokens, words, self.tables(vectors)), masks)
+            )
+        offsets = [packed.spread(each, tokens) for each in jnp.unstack(self.style(labels), axis=2)]
 
         left, right = self.gap_sides(reading)
         stops = jnp.minimum(jnp.arange(ROW_LENGTH)[:, None] + gaps.lengths_BxT.T, ROW_LENGTH - 1)
-        query = self.gap_query(left + right[stops, jnp.arange(stops.shape[1])], style)
+        query = self.gap_query(left + right[stops, jnp.arange(stops.shape[1])], offsets[0])
         filled = self.readout.losses(query.swapaxes(0, 1), gaps.phrases_BxT, gaps.candidates)
-        query = self.next_query(reading.before_TxBxH, style)
+        (query,) = self.next_queries(reading, offsets[1:])
         predicted = self.readout.losses(
             query.swapaxes(0, 1), batch.tokens_BxT, batch.candidates, self.vocabulary_size
         )

@@ -36,7 +36,7 @@ class Settings(Architecture):
     epochs: float = 10.0
     minutes: float | None = None
     rows: int = batches.SHARD_ROWS
-    learning_rate: float = 3e-3
+    learning_rate: float = 4e-3
     classifier_weight: float = 0.1
     sampling_per_epoch: float = 0.0
     sampled_softmax: bool = True

@@ -32,9 +32,7 @@ class Data:
     def of(cls, corpus: Corpus, min_count: int | None = None) -> "Data":
         """Words seen under `min_count` times are unknown: by default 2 to 5, rising with size."""
         if not len(corpus.dev):
-            raise UserError(
-                "There are too few sentences to hold some out. Give at least 100 a style."
-            )
+            raise UserError("There are too few sentences to hold some out. Give some more.")
         min_count = min_count or int(np.clip(len(corpus.train) // 25_000, 2, 5))
         vocabulary = Vocabulary.build(corpus.train.sentences, min_count, MAX_WORDS)
         encode = functools.partial(Encoded.from_text, vocabulary=vocabulary)

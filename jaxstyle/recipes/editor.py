@@ -8,6 +8,7 @@ import numpy as np
 
 from jaxstyle.editing import likeness
 from jaxstyle.editing.editor import Editor
+from jaxstyle.editing.leaning import log_rates
 from jaxstyle.editing.phrases import Phrases
 from jaxstyle.method import BACKGROUND
 from jaxstyle.models.infiller import GAP_CHANCES, Architecture, Gaps, Infiller
@@ -27,15 +28,17 @@ class Settings(Architecture):
         minutes: If given, fewer passes when that many do not fit in this time.
         rows: Rows of 32 tokens in a batch; a multiple of 64.
         learning_rate: Adam's, at its peak.
+        weight_decay: AdamW's.
         dropout: The share of the GRUs' outputs that a sentence loses in training.
         runs: How many runs of two or three words an edit can take out or put in as one.
     """
 
-    epochs: float = 6.0
+    epochs: float = 8.0
     minutes: float | None = None
     rows: int = SHARD_ROWS
     learning_rate: float = 3e-3
-    dropout: float = 0.1
+    weight_decay: float = 0.05
+    dropout: float = 0.15
     runs: int = 4000
 
 
@@ -79,7 +82,7 @@ def train_network(
         lambda params, batch: module.bind({"params": params})(*batch),
         lambda batch: (batch, _gaps(phrases, batch, np.random.default_rng(0))),
     )
-    objective = Objective(loss, adam(settings.learning_rate))
+    objective = Objective(loss, adam(settings.learning_rate, settings.weight_decay))
     run = data.run("editor", settings, stream, folder, seed)
     return phrases, module, loop.train(params, [objective], batches, run, report)
 
@@ -90,14 +93,14 @@ def finish(data: Data, phrases: Phrases, module: Infiller, params: Params) -> Ed
     heads = tuple(data.corpus.attributes.values())
     for styles, labels in zip(heads, data.corpus.train.labels_NxA.T, strict=True):
         counts |= zip(styles, phrases.count(data.train, labels, len(styles)), strict=True)
-    return Editor(
-        phrases,
-        module,
-        params,
-        heads,
-        counts,
-        likeness.vectors(phrases, module, params, data.train),
-    )
+    rates = [
+        log_rates(counts, name) - log_rates(counts, first)
+        for first, *rest in heads
+        for name in rest
+    ]
+    gaps = likeness.mean_gaps(phrases, module, params, data.train)
+    alike = likeness.vectors(gaps, params["readout"]["rows"], np.array(rates), counts[BACKGROUND])
+    return Editor(phrases, module, params, heads, counts, alike)
 
 
 def train(

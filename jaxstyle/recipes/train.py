@@ -13,6 +13,7 @@ from jaxstyle.method import Method
 from jaxstyle.metrics.overlap import BLEU
 from jaxstyle.recipes import assembly, autoencoder, editor, operators
 from jaxstyle.recipes.data import Data
+from jaxstyle.text import audit
 from jaxstyle.text.corpus import Corpus
 from jaxstyle.training import checkpoints
 from jaxstyle.transfer import Model
@@ -21,16 +22,20 @@ MINUTES = 10.0
 _DEV_SENTENCES = 500  # Of each style, for the quality figures.
 
 
-def sized(data: Data, minutes: float) -> tuple[editor.Settings, autoencoder.Settings]:
-    """Most of the time goes to the editor. A small corpus gets small networks and more passes."""
+def editor_settings(data: Data) -> editor.Settings:
+    """A small corpus gets a smaller network, more dropout and more passes."""
     tokens = len(data.train.ids)
-    small = tokens < 400_000
-    epochs = float(np.clip(6 * (3e6 / tokens) ** 0.25, 4, 30))
-    edit = editor.Settings(epochs=epochs, minutes=0.55 * minutes)
-    if small:
-        edit = dataclasses.replace(edit, size=128, vector_size=64, dropout=0.3)
+    if tokens < 400_000:
+        epochs = min(30, 12 * (400_000 / tokens) ** 0.5)
+        return editor.Settings(size=128, vector_size=64, dropout=0.3, epochs=round(epochs, 1))
+    return editor.Settings()
+
+
+def sized(data: Data, minutes: float) -> tuple[editor.Settings, autoencoder.Settings]:
+    """Most of the time goes to the editor; a quarter is left for all but the two trainings."""
+    edit = dataclasses.replace(editor_settings(data), minutes=0.55 * minutes)
     ns = autoencoder.Settings(
-        size=160, vector_size=edit.vector_size, epochs=3 * epochs, minutes=0.2 * minutes
+        size=192, vector_size=edit.vector_size, epochs=1.5 * edit.epochs, minutes=0.2 * minutes
     )
     return edit, ns
 
@@ -53,6 +58,7 @@ def train(
     """Trains a model and saves it in `out`. Until then OUT.training holds what resumes the run."""
     if not 0 < minutes < float("inf"):
         raise UserError(f"minutes must be above 0, but is {minutes}.")
+    audit.require_trainable(corpus)
     data, out = Data.of(corpus), Path(out).resolve()
     work = out.with_name(f"{out.name}.training")
     checkpoints.claim(work, {"corpus": corpus.digest, "minutes": minutes, "seed": seed})

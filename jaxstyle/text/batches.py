@@ -161,7 +161,7 @@ class Sampler:
         absent = np.exp(-targets * counts / counts.sum())
         own = (1 - absent).sum()
         self.classes = len(counts)
-        self.size = min(64 * int(own / 64 + 4), self.classes)  # Room for about 200 others.
+        self.size = min(64 * int(own / 64 + 6), self.classes)  # Room for over 300 others.
         drawn = np.clip((self.size - own) / max(self.classes - own, 1e-9), 1e-3, 1)
         self.log_chance = np.log1p(-absent * (1 - drawn)).astype(np.float32)
 

@@ -1,0 +1,63 @@
+import json
+import shutil
+import zlib
+
+import numpy as np
+import pytest
+
+import jaxstyle
+from jaxstyle.errors import UserError
+
+
+@pytest.fixture
+def folder(toy_model_folder, tmp_path):
+    return shutil.copytree(toy_model_folder, tmp_path / "moved")
+
+
+def describe(folder, **changes):
+    path = folder / "bundle.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | changes))
+
+
+def test_a_model_survives_moving_adding_a_style_and_saving_over_itself(
+    folder, toy_model, toy_corpus
+):
+    (folder / "notes.txt").write_text("mine")
+    texts = toy_corpus.dev.sentences[:30]
+    before = jaxstyle.load(folder).add_style("calm", [s for s in texts if s.endswith(".")])
+    before.save(folder)
+    after = jaxstyle.load(folder)
+    assert after.attributes == {**toy_model.attributes, "calm": ("calm",)}
+    for method in ("edit", "ns"):
+        for to in ("past", "calm"):
+            assert after.rewrite(texts, to, method=method) == before.rewrite(
+                texts, to, method=method
+            )
+    assert (folder / "notes.txt").read_text() == "mine"
+    assert [path.name for path in folder.parent.iterdir()] == ["moved"]
+
+
+@pytest.mark.parametrize(
+    ("harm", "message"),
+    [
+        (lambda f: (f / "weights.npz").write_bytes(b"PK"), "damaged"),
+        (lambda f: (f / "weights.npz").unlink(), "damaged"),
+        (lambda f: (f / "bundle.json").write_text("[1"), "damaged"),
+        (lambda f: (f / "bundle.json").write_text("[]"), "damaged"),
+        (lambda f: describe(f, methods={"edit": {}}), "damaged"),
+        (lambda f: describe(f, vocabulary=["a"]), "damaged"),
+        (lambda f: describe(f, format=99), "Upgrade jaxstyle"),
+        (shutil.rmtree, "no model in"),
+    ],
+)
+def test_a_bundle_that_cannot_be_opened_says_why(folder, harm, message):
+    harm(folder)
+    with pytest.raises(UserError, match=message):
+        jaxstyle.load(folder)
+
+
+def test_pickled_weights_are_refused(folder):
+    np.savez(folder / "weights.npz", edit=np.array([{}], object))
+    describe(folder, checksum=zlib.crc32((folder / "weights.npz").read_bytes()))
+    with pytest.raises(UserError, match="allow_pickle=False"):
+        jaxstyle.load(folder)
