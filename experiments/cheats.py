@@ -40,7 +40,7 @@ def corrupted(sources: Sequence[str], words: Sequence[str], seed: int = 0) -> di
         tokens = source.split()
         at = int(generator.integers(max(len(tokens) - 2, 1)))
         before, here, after = tokens[:at], tokens[at : at + 1], tokens[at + 1 :]
-        word = [words[generator.integers(len(words))]]
+        word = [words[int(generator.integers(len(words)))]]
         for name, broken in {
             "(style word dropped in)": before + word + here + after,
             "(style word written over)": before + word + after,

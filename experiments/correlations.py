@@ -91,7 +91,7 @@ def measure(judges: Judges, folder: pathlib.Path, lexicon: Set[str]) -> dict[str
     means_S = np.array([ratings["all three"][each].mean() for each in members_SxN])
     columns["By system"], counts["systems"] = _spearman(by_system, means_S), len(means_S)
 
-    agreement = {}
+    agreement: dict[str, float] = {}
     for heading, name in (("Rewrites", "yamshchikov_yelp"), ("Random", "yamshchikov_yelp_random")):
         first, second, votes_Nx3 = human_ratings.yamshchikov(folder / f"{name}.csv")
         similarity_N = votes_Nx3.mean(axis=1)

@@ -140,7 +140,8 @@ def bleu_differences(result: dict[str, Any]) -> dict[str, float]:
 
 
 def page(results: pathlib.Path) -> str:
-    parts, papers = [_INTRODUCTION.rstrip()], {}
+    parts = [_INTRODUCTION.rstrip()]
+    papers: dict[str, str] = {}
     for corpus in CORPORA:
         if (path := results / f"leaderboard_{corpus}.json").exists():
             result = json.loads(path.read_text("utf-8"))

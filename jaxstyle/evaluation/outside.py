@@ -109,9 +109,9 @@ class OutsideLanguageModel(_Pretrained):
     def __init__(self, name: str):
         super().__init__(name, "AutoModelForCausalLM")
         starts = [self.tokenizer.bos_token_id, self.tokenizer.eos_token_id]
-        self.start = next((token for token in starts if token is not None), None)
-        if self.start is None:
+        if starts == [None, None]:
             raise UserError(f"{name} is no causal language model: it has no start or end token.")
+        self.start: int = next(token for token in starts if token is not None)
 
     def surprisals(self, sentences: Sequence[str]) -> np.ndarray:
         """[N, 2]: each sentence's negative log-probability and its number of the model's tokens.

@@ -7,7 +7,7 @@ import itertools
 import zlib
 from collections.abc import Callable, Iterator, Set
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 
@@ -38,7 +38,7 @@ def read_vectors(path: Path, wanted: Set[str]) -> WordVectors:
     """
     found: dict[str, np.ndarray] = {}
     entries = _binary_entries if path.name.removesuffix(".gz").endswith(".bin") else _text_entries
-    opener: Callable[..., IO[bytes]] = gzip.open if path.suffix == ".gz" else open
+    opener: Any = gzip.open if path.suffix == ".gz" else open
     count = 0
     try:
         with opener(path, "rb") as file:
