@@ -1,0 +1,64 @@
+import base64
+import dataclasses
+import html.parser
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+
+from jaxstyle import inspection
+from jaxstyle.errors import UserError
+from jaxstyle.inspection import figures
+
+
+class Page(html.parser.HTMLParser):
+    def __init__(self, source):
+        super().__init__()
+        self.tags, self.addresses, self.text = set(), [], ""
+        self.feed(source)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.addresses += [value for name, value in attributes if name in ("src", "href")]
+
+    def handle_data(self, data):
+        self.text += data
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+def test_the_page_is_self_contained_and_users_text_stays_text(toy_model):
+    name = "_<b>$x^$ & 正式"
+    model = toy_model.add_style(name, toy_model.examples["past"])
+    sentences = [f"the <script> soup &amp; {n}" for n in "ab"]
+    model = dataclasses.replace(model, examples={name: sentences}, settings={"<i>": "<u>"})
+    page = Page(inspection.html_report(model))
+    assert not page.tags & {"b", "i", "u", "script"}
+    assert all(text in page.text for text in (name, *sentences, "<i>", "<u>"))
+    assert len(page.addresses) == 3
+    for address in page.addresses:
+        svg = base64.b64decode(address.removeprefix("data:image/svg+xml;base64,"))
+        assert {name, "negative"} <= set(ElementTree.fromstring(svg).itertext())
+
+
+def test_two_arrows_keep_their_lengths_and_angle():
+    vectors = np.random.default_rng(0).normal(size=(2, 30))
+    points = figures.in_best_plane(vectors)
+    np.testing.assert_allclose(points @ points.T, vectors @ vectors.T)
+
+
+def test_a_model_without_ns_has_a_summary_but_no_page(toy_model):
+    model = dataclasses.replace(toy_model, methods={"edit": toy_model.methods["edit"]})
+    assert "Distances" not in inspection.describe(model)
+    with pytest.raises(UserError, match="lacks the ns method"):
+        inspection.html_report(model)
+
+
+def test_the_summary_gives_stored_quality_and_marks_added_styles(toy_model):
+    sample = {"to": "past", "source": "it is", "rewrite": "it was"}
+    quality = {"ns": {"accuracy": 81.26}, "poor": True, "samples": [sample]}
+    model = dataclasses.replace(
+        toy_model.add_style("007", toy_model.examples["past"]), quality=quality
+    )
+    lines = [" ".join(line.split()) for line in inspection.describe(model).splitlines()]
+    wanted = {"ns accuracy 81.3", "poor yes", "past it is it was", "007 007 added from examples"}
+    assert wanted <= set(lines)
