@@ -11,7 +11,6 @@ import pathlib
 import platform
 import re
 import statistics
-import sys
 import time
 import timeit
 from collections.abc import Callable
@@ -20,12 +19,11 @@ from typing import Any
 import jax
 import numpy as np
 import torch
-from absl import app
-from etils import eapp
 
 from benchmarks import torch_autoencoder, torch_training
 from benchmarks.curves import Curve, compilation_seconds
 from benchmarks.torch_training import Job
+from experiments import binary
 from jaxstyle import style
 from jaxstyle.codec import SHORTLIST, Codec
 from jaxstyle.errors import UserError
@@ -50,6 +48,7 @@ class Flags:
         out: Where the measurements go.
         epochs: The length of the learning-rate schedule, for all three trainings.
         size: Of the semantic vector and of the word vectors.
+        backwards: The encoder reads from the last word to the first.
         evaluations: Points on each training curve.
         sentences: The most sentences to transfer.
         seed: For the initial weights and the batches.
@@ -59,6 +58,7 @@ class Flags:
     out: str = "experiments/results/speed.json"
     epochs: float = 1.5
     size: int = autoencoder.Settings.size
+    backwards: bool = autoencoder.Settings.backwards
     evaluations: int = 20
     sentences: int = 20_000
     seed: int = 0
@@ -66,7 +66,9 @@ class Flags:
 
 def train_ours(data: Data, flags: Flags) -> tuple[Job, Codec, Curve, float]:
     """Runs the package's own recipe and loop. Also returns the seconds spent compiling."""
-    settings = autoencoder.Settings(size=flags.size, vector_size=flags.size, epochs=flags.epochs)
+    settings = autoencoder.Settings(
+        size=flags.size, vector_size=flags.size, backwards=flags.backwards, epochs=flags.epochs
+    )
     module, params, objective, stream = autoencoder.prepare(data, settings, flags.seed)
     run = data.run("jaxstyle", settings, stream, None, flags.seed)
     run = dataclasses.replace(run, evaluations=flags.evaluations)
@@ -231,7 +233,4 @@ def main(flags: Flags) -> None:
 
 
 if __name__ == "__main__":
-    try:
-        app.run(main, flags_parser=eapp.make_flags_parser(Flags))
-    except UserError as error:
-        sys.exit(str(error))
+    binary.main(main, Flags)

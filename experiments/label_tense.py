@@ -6,12 +6,10 @@ python -m experiments.label_tense --data=CORPUS_FOLDER --out=FOLDER [--limit=N]
 import dataclasses
 import pathlib
 import random
-import sys
 
-from absl import app
-from etils import eapp
 from tqdm import tqdm
 
+from experiments import binary
 from jaxstyle import tense
 from jaxstyle.errors import UserError
 from jaxstyle.text import corpus, lines
@@ -57,7 +55,4 @@ def main(flags: Flags) -> None:
 
 
 if __name__ == "__main__":
-    try:
-        app.run(main, flags_parser=eapp.make_flags_parser(Flags))
-    except UserError as error:
-        sys.exit(str(error))
+    binary.main(main, Flags)

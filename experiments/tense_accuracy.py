@@ -9,17 +9,14 @@ import importlib.metadata
 import json
 import pathlib
 import re
-import sys
 import time
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 import scipy.stats
-from absl import app
-from etils import eapp
 
+from experiments import binary
 from jaxstyle import tense
-from jaxstyle.errors import UserError
 from jaxstyle.text import corpus, lines
 
 _TENSES = {"Past": tense.PAST, "Pres": tense.PRESENT}
@@ -84,7 +81,4 @@ def main(flags: Flags) -> None:
 
 
 if __name__ == "__main__":
-    try:
-        app.run(main, flags_parser=eapp.make_flags_parser(Flags))
-    except UserError as error:
-        sys.exit(str(error))
+    binary.main(main, Flags)

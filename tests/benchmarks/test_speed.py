@@ -13,6 +13,8 @@ from benchmarks import speed, torch_autoencoder, torch_training  # noqa: E402
 from jaxstyle.models.autoencoder import Architecture, Autoencoder  # noqa: E402
 from jaxstyle.text.batches import Encoded, Sampler, in_order  # noqa: E402
 
+torch.set_num_threads(1)  # Its threads spin, and crawl beside other test workers.
+
 WORDS = 40
 
 
