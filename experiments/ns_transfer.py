@@ -5,6 +5,7 @@
 """
 
 import dataclasses
+import itertools
 import time
 from pathlib import Path
 from typing import Any, Literal
@@ -27,7 +28,8 @@ class Flags(autoencoder.Settings):
         data: Corpus folders, each FOLDER or ATTRIBUTE=FOLDER.
         workdir: Receives results.json, outputs/ and model/. The same command resumes.
         drop_rates: The shares of least confident sentences to try leaving out of the operators.
-        min_accuracy: The drop rate chosen has the best dev BLEU of those with this dev accuracy.
+        scales: The strengths along the map to try. The paper's is 1.
+        min_accuracy: Of the settings with this dev accuracy, the one with the best BLEU is chosen.
         map: ns, or the optimal-transport map or mean shift in its place.
         seed: Of the weights and the batches.
     """
@@ -35,6 +37,7 @@ class Flags(autoencoder.Settings):
     data: list[str]
     workdir: Path
     drop_rates: tuple[float, ...] = (0.0, 0.15, 0.3, 0.45, 0.6, 0.75, 0.9)
+    scales: tuple[float, ...] = (1.0, 1.25, 1.5, 1.75)
     min_accuracy: float = 80.0
     map: Literal["ns", "ot", "mean"] = "ns"
     seed: int = 0
@@ -55,13 +58,22 @@ def run(flags: Flags) -> dict[str, Any]:
         return outputs, evaluate(corpus, {"ns": outputs}, split=split, **options).summary
 
     rates = flags.drop_rates if flags.classifier_weight else (0.0,)
-    models, dev = {}, {}
-    for rate, fitted in zip(rates, operators.fit(data, codec, rates), strict=True):
-        methods = {"ns": dataclasses.replace(fitted, kind=flags.map)}
-        models[rate] = assembly.assemble(data, methods, {**settings, "drop_rate": rate})
-        dev[rate] = scored(models[rate], "dev")[1]["systems"]["ns"]["scores"]
-    rate = max(rates, key=lambda r: (min(dev[r]["accuracy"], flags.min_accuracy), dev[r]["bleu"]))
-    dataclasses.replace(models[rate], quality={"ns": dev[rate]}).save(flags.workdir / "model")
+    fitted = dict(zip(rates, operators.fit(data, codec, rates), strict=True))
+
+    def model_at(rate: float, scale: float) -> Model:
+        methods = {"ns": dataclasses.replace(fitted[rate], kind=flags.map, scale=scale)}
+        return assembly.assemble(data, methods, {**settings, "drop_rate": rate, "scale": scale})
+
+    def scores(summary: dict[str, Any], rate: float, scale: float) -> dict[str, float]:
+        return {"drop_rate": rate, "scale": scale, **summary["systems"]["ns"]["scores"]}
+
+    grid = itertools.product(rates, sorted({1.0, *flags.scales}))
+    dev = {at: scores(scored(model_at(*at), "dev")[1], *at) for at in grid}
+    ranked = sorted(
+        dev, key=lambda at: (-min(dev[at]["accuracy"], flags.min_accuracy), -dev[at]["bleu"])
+    )
+    best, unscaled = ranked[0], next(at for at in ranked if at[1] == 1)
+    dataclasses.replace(model_at(*best), quality=dev[best]).save(flags.workdir / "model")
 
     split = "test" if len(corpus.test) else "dev"
     outputs, summary = scored(Model.load(flags.workdir / "model"), split)
@@ -69,13 +81,12 @@ def run(flags: Flags) -> dict[str, Any]:
     results = {
         "settings": settings,
         "split": split,
-        "drop_rate": rate,
-        **summary["systems"]["ns"]["scores"],
-        "reconstruction_bleu": {
-            name: autoencoder.reconstruct(codec, data, getattr(corpus, name).sentences)[1]
-            for name in {"dev": 0, split: 0}
-        },
-        "dev_by_drop_rate": dev,
+        **scores(summary, *best),
+        "reconstruction_bleu": autoencoder.reconstruct(
+            codec, data, getattr(corpus, split).sentences
+        )[1],
+        "at_scale_1": scores(scored(model_at(*unscaled), split)[1], *unscaled),
+        "dev": list(dev.values()),
         "evaluation": summary,
     }
     return binary.write_results(flags.workdir, results, start)

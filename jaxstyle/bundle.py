@@ -72,6 +72,12 @@ def damaged(folder: os.PathLike[str] | str, cause: Exception) -> UserError:
     return UserError(f"The model in {folder} is damaged ({cause}). Copy or train it again.")
 
 
+def require_rows(array: np.ndarray, words: int) -> None:
+    """An index past the end of an array would go unnoticed in compiled code."""
+    if len(array) != words:
+        raise ValueError(f"its weights are for {len(array)} words, not {words}")
+
+
 def narrowed(params: Any) -> Any:
     """Network weights as they are stored: float16, which is finer than the products round to."""
     return traverse_util.path_aware_map(lambda _, x: np.asarray(x, np.float16), params)

@@ -13,8 +13,6 @@ from jaxstyle.models.autoencoder import Architecture, Autoencoder
 from jaxstyle.text.batches import Encoded, by_sentence
 from jaxstyle.text.vocabulary import END, Vocabulary
 
-_PRIOR_EXAMPLES = 1000  # An added style's matrix leans on the corpus's as on this many examples.
-
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Operators:
@@ -25,6 +23,7 @@ class Operators:
         moments: Each style's mean [D] and style matrix [D, D].
         kind: The map between styles: ns, ot or mean.
         scale: The strength along the map that a user's strength of 1 stands for.
+        prior_examples: An added style's matrix leans on the corpus's as on this many examples.
     """
 
     codec: Codec
@@ -32,6 +31,7 @@ class Operators:
     moments: Mapping[str, tuple[np.ndarray, np.ndarray]]
     kind: str = "ns"
     scale: float = 1.0
+    prior_examples: int = 1000
     _styles: dict[str, style.Style] = dataclasses.field(default_factory=dict, init=False)
 
     def style(self, name: str) -> style.Style:
@@ -61,7 +61,7 @@ class Operators:
         ]
 
     def with_style(self, name: str, examples: Encoded) -> "Operators":
-        shrinkage = _PRIOR_EXAMPLES / (_PRIOR_EXAMPLES + len(examples))
+        shrinkage = self.prior_examples / (self.prior_examples + len(examples))
         new = style.fit(self.codec.encode(examples), shrinkage, self.style(BACKGROUND))
         return dataclasses.replace(self, moments={**self.moments, name: (new.mean, new.covariance)})
 
@@ -86,5 +86,6 @@ class Operators:
         module = Autoencoder(architecture, len(vocabulary), tuple(map(len, heads)))
         pairs = zip(arrays["means"], arrays["matrices"], strict=True)
         moments = dict(zip(settings["styles"], pairs, strict=True))
+        bundle.require_rows(arrays["params"]["vectors"], len(vocabulary))
         codec = Codec(module, bundle.widened(arrays["params"]))
         return cls(codec, heads, moments, settings["kind"], settings["scale"])

@@ -45,7 +45,10 @@ def toy_model_folder(toy_data, tmp_path_factory):
     from jaxstyle.recipes import assembly, autoencoder, editor, operators
 
     codec = autoencoder.train(
-        toy_data, autoencoder.Settings(size=48, vector_size=24, epochs=40, learning_rate=1e-2)
+        toy_data,
+        autoencoder.Settings(
+            size=48, vector_size=24, epochs=30, learning_rate=1e-2, readout_factor=2
+        ),
     )
     methods = {
         "edit": editor.train(

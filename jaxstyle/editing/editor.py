@@ -132,6 +132,7 @@ class Editor:
         module = Infiller(architecture, len(vocabulary), len(phrases), tuple(map(len, heads)))
         counts = dict(zip(settings["styles"], arrays["counts"].astype(np.int64), strict=True))
         params, likeness = bundle.widened(arrays["params"]), arrays["likeness"].astype(np.float32)
+        bundle.require_rows(params["vectors"], len(vocabulary))
         return cls(phrases, module, params, heads, counts, likeness)
 
     def _propose(

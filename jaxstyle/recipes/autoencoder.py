@@ -26,6 +26,8 @@ class Settings(Architecture):
         minutes: If given, fewer passes when that many do not fit in this time.
         rows: Rows of 32 tokens in a batch; a multiple of 64.
         learning_rate: Adam's, at its peak.
+        readout_factor: The readout learns this much faster, as its inputs are bounded and its
+            logits must grow large.
         classifier_weight: Of the quadratic classifier's loss. 0 trains no classifier.
         sampling_per_epoch: Scheduled sampling feeds the decoder its own argmax with this chance
             times the number of finished epochs. The paper's is 0.05.
@@ -36,7 +38,8 @@ class Settings(Architecture):
     epochs: float = 10.0
     minutes: float | None = None
     rows: int = batches.SHARD_ROWS
-    learning_rate: float = 4e-3
+    learning_rate: float = 1.3e-3
+    readout_factor: float = 12.0
     classifier_weight: float = 0.1
     sampling_per_epoch: float = 0.0
     sampled_softmax: bool = True
@@ -74,7 +77,8 @@ def prepare(
         return module.bind({"params": params})(batch, settings.classifier_weight, own)
 
     trains = tuple(name for name in params if name != "vectors")
-    return module, params, Objective(loss, adam(settings.learning_rate), trains), stream
+    optimizer = adam(settings.learning_rate, readout=settings.readout_factor)
+    return module, params, Objective(loss, optimizer, trains), stream
 
 
 def train(

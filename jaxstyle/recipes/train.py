@@ -19,6 +19,7 @@ from jaxstyle.training import checkpoints
 from jaxstyle.transfer import Model
 
 MINUTES = 10.0
+_NS_SCALE = 1.6  # The plain map changes the style of under half of the sentences.
 _DEV_SENTENCES = 500  # Of each style, for the quality figures.
 
 
@@ -46,7 +47,7 @@ def fit(
     """Trains both methods, with checkpoints in `work`, and measures the result on dev."""
     methods: dict[str, Method] = {"edit": editor.train(data, edit, work / "editor", seed)}
     codec = autoencoder.train(data, ns, work / "autoencoder", seed)
-    methods["ns"] = operators.fit(data, codec, [0.45])[0]
+    methods["ns"] = dataclasses.replace(operators.fit(data, codec)[0], scale=_NS_SCALE)
     settings = {"editor": dataclasses.asdict(edit), "autoencoder": dataclasses.asdict(ns)}
     model = assembly.assemble(data, methods, settings | {"seed": seed})
     return dataclasses.replace(model, quality=measure(model, data.corpus))

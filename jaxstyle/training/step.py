@@ -43,14 +43,19 @@ def warm_then_decay(progress: Array) -> Array:
     return jnp.minimum(jnp.minimum(progress / 0.03, 1.0), (1.0 - progress) / 0.6 + 1e-3)
 
 
-def adam(learning_rate: float, weight_decay: float = 0.0) -> optax.GradientTransformation:
-    """AdamW on clipped gradients. Only matrices decay."""
+def adam(
+    learning_rate: float, weight_decay: float = 0.0, **factors: float
+) -> optax.GradientTransformation:
+    """AdamW on clipped gradients. Only matrices decay; `factors` scale named parameters' rates."""
 
     def matrices(params: Params) -> Params:
         return jax.tree.map(lambda x: x.ndim == 2, params)
 
+    def scaled(updates: Params, _: object) -> Params:
+        return updates | {name: optax.tree.scale(x, updates[name]) for name, x in factors.items()}
+
     inner = optax.adamw(learning_rate, b2=0.99, weight_decay=weight_decay, mask=matrices)
-    return optax.chain(optax.clip_by_global_norm(1.0), inner)
+    return optax.chain(optax.clip_by_global_norm(1.0), inner, optax.stateless(scaled))
 
 
 @dataclasses.dataclass(frozen=True)

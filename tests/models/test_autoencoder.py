@@ -11,7 +11,9 @@ from jaxstyle.text.batches import Encoded, Sampler
 from jaxstyle.training import loop
 from jaxstyle.training.step import Context
 
-TINY = autoencoder.Settings(size=48, vector_size=24, epochs=30, learning_rate=1e-2)
+TINY = autoencoder.Settings(
+    size=48, vector_size=24, epochs=30, learning_rate=1e-2, readout_factor=2
+)
 
 
 @pytest.mark.parametrize(

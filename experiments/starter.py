@@ -1,0 +1,58 @@
+"""Rebuilds the starter model. It needs the `tense` extra.
+
+    python -m experiments.starter --flagfile=experiments/flags/starter.flags \\
+        --data=YELP_FOLDER --workdir=DIR
+    cp DIR/model/* jaxstyle/starter/
+"""
+
+import dataclasses
+import time
+from pathlib import Path
+from typing import Any
+
+from experiments import binary, label_tense
+from jaxstyle.recipes import autoencoder, train
+from jaxstyle.recipes.data import Data
+from jaxstyle.text.corpus import read_corpus
+from jaxstyle.training import checkpoints
+
+_EXAMPLES = 4  # Of each style: the package carries no more of the corpus than these.
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Flags:
+    """A model of sentiment and tense.
+
+    Attributes:
+        data: A sentiment corpus folder. A tagger adds the tense labels.
+        workdir: Receives results.json and model/. The same command resumes.
+        editor_epochs: The editor's passes over the corpus.
+        autoencoder_epochs: The autoencoder's.
+        autoencoder_size: Of its semantic vector.
+    """
+
+    data: str
+    workdir: Path
+    editor_epochs: float
+    autoencoder_epochs: float
+    autoencoder_size: int
+
+
+def run(flags: Flags) -> dict[str, Any]:
+    start, tense = time.monotonic(), flags.workdir / "tense"
+    checkpoints.claim(flags.workdir, binary.settings(flags))
+    if not tense.exists():
+        label_tense.main(label_tense.Flags(data=flags.data, out=str(tense)))
+    data = Data.of(read_corpus([f"sentiment={flags.data}", f"tense={tense}"]))
+    edit = dataclasses.replace(train.editor_settings(data), epochs=flags.editor_epochs)
+    ns = autoencoder.Settings(
+        size=flags.autoencoder_size, vector_size=edit.vector_size, epochs=flags.autoencoder_epochs
+    )
+    model = train.fit(data, edit, ns, flags.workdir)
+    examples = {name: each[:_EXAMPLES] for name, each in model.examples.items()}
+    dataclasses.replace(model, examples=examples).save(flags.workdir / "model")
+    return binary.write_results(flags.workdir, {"settings": model.settings, **model.quality}, start)
+
+
+if __name__ == "__main__":
+    binary.main(run, Flags)

@@ -1,0 +1,65 @@
+import dataclasses
+import json
+import pathlib
+
+import pytest
+
+import jaxstyle
+from experiments import add_style, binary, edit_transfer, ns_transfer, starter
+from jaxstyle.errors import UserError
+from tests import grammar
+
+FLAGS = pathlib.Path(binary.__file__).parent / "flags"
+
+
+def flags(module, *arguments):
+    return binary.parse(module.Flags, ["binary", *map(str, arguments)])
+
+
+@pytest.mark.parametrize("path", sorted(FLAGS.glob("*.flags")), ids=lambda path: path.stem)
+def test_every_flagfile_parses_and_sets_what_it_names(path):
+    module = starter if path.stem == "starter" else ns_transfer
+    parsed = flags(module, f"--flagfile={path}", "--data=corpus", "--workdir=run")
+    for name, _, value in (line[2:].partition("=") for line in path.read_text().split("\n")[1:-1]):
+        expected = value if name == "cell" else json.loads(value)
+        assert getattr(parsed, name) in (expected, (expected,))
+
+
+def test_ns_transfer_trains_scores_and_guards_its_workdir(toy_folders, tmp_path):
+    chosen = flags(
+        ns_transfer,
+        *(f"--flagfile={FLAGS / 'yelp_gru.flags'}", f"--data={toy_folders['tense']}"),
+        *(f"--workdir={tmp_path}", "--size=48", "--vector_size=24", "--epochs=25"),
+        *("--learning_rate=1e-2", "--readout_factor=2", "--drop_rates", 0, 0.5, "--scales", 1.25),
+    )
+    ns_transfer.run(chosen)
+    results = json.loads((tmp_path / "results.json").read_text())
+    assert results["accuracy"] > 80 and results["bleu"] > 20 and results["reconstruction_bleu"] > 90
+    assert results["g_score"] == pytest.approx((results["accuracy"] * results["bleu"]) ** 0.5)
+    assert results["settings"]["size"] == 48 and len(results["dev"]) == 4
+    sources = (toy_folders["tense"] / "test.past.txt").read_text().splitlines()
+    outputs = jaxstyle.load(tmp_path / "model").transfer(sources, "present", source="past")
+    assert (tmp_path / "outputs" / "test.past.txt").read_text().splitlines() == outputs
+    with pytest.raises(UserError, match=r"epochs was 25\.0, now 3"):
+        ns_transfer.run(dataclasses.replace(chosen, epochs=3))
+
+
+def test_the_edit_method_trains_and_then_takes_a_style_from_examples(toy_folders, tmp_path):
+    sentiment, tense = toy_folders.values()
+    arguments = (f"--data={sentiment}", f"--workdir={tmp_path}", f"--kept={tense}")
+    results = edit_transfer.run(
+        flags(edit_transfer, *arguments, "--strengths", 0, "--ablation_sentences=9")
+    )
+    assert results["accuracy"] > 95 and results["other_attribute_kept"] > 95
+    assert results["by_strength"]["0.0"]["unchanged"] == 100
+    assert results["dev_without"].keys() == edit_transfer.ABLATIONS.keys()
+    outputs = (tmp_path / "outputs" / "test.negative.txt").read_text().splitlines()
+    assert not any("negative" in grammar.styles_of(output) for output in outputs)
+
+    arguments = (
+        f"--data={tense}",
+        f"--workdir={tmp_path / 'added'}",
+        f"--models={tmp_path / 'model'}",
+    )
+    added = add_style.run(flags(add_style, *arguments, "--examples", 200))["edit"]
+    assert added["together"][200]["accuracy"] > 85 and added["alone"][200]["accuracy"] > 70
