@@ -68,7 +68,12 @@ def updates(job: Job, model: Autoencoder, sampler: Sampler | None, precision: st
     """Makes one update at a time, and yields how many are done."""
     train, labels = job.data.train, torch.tensor(job.data.corpus.train.labels_NxA).long()
     weights = [weight for weight in model.parameters() if weight.requires_grad]
-    optimizer = torch.optim.Adam(weights, betas=(0.9, 0.99), fused=True)
+    readout = [model.rows, model.bias]
+    groups = [
+        {"params": [w for w in weights if w not in set(readout)], "factor": 1.0},
+        {"params": readout, "factor": job.settings.readout_factor},
+    ]
+    optimizer = torch.optim.Adam(groups, betas=(0.9, 0.99), fused=True)
     rates = job.settings.learning_rate * warm_then_decay(jnp.arange(1, job.steps + 1) / job.steps)
     batches = sorted_batches(train.lengths, job.steps_per_epoch, job.seed)
     for step, (rate, which) in enumerate(zip(rates.tolist(), batches, strict=False), start=1):
@@ -80,7 +85,8 @@ def updates(job: Job, model: Autoencoder, sampler: Sampler | None, precision: st
         optimizer.zero_grad()
         loss.backward()
         torch.nn.utils.clip_grad_norm_(weights, 1.0, foreach=True)
-        optimizer.param_groups[0]["lr"] = rate
+        for group in optimizer.param_groups:
+            group["lr"] = rate * group["factor"]
         optimizer.step()
         yield step
 

@@ -11,6 +11,7 @@ torch = pytest.importorskip("torch")
 
 from benchmarks import speed, torch_autoencoder, torch_training  # noqa: E402
 from jaxstyle.models.autoencoder import Architecture, Autoencoder  # noqa: E402
+from jaxstyle.recipes import autoencoder  # noqa: E402
 from jaxstyle.text.batches import Encoded, Sampler, in_order  # noqa: E402
 
 torch.set_num_threads(1)  # Its threads spin, and crawl beside other test workers.
@@ -52,6 +53,28 @@ def test_losses_and_gradients_are_those_of_the_flax_model(sentences, backwards, 
         for name, weight in model.named_parameters():
             if weight.requires_grad and "bias_hh" not in name:  # Flax has a third of that bias.
                 np.testing.assert_allclose(weight.grad, wanted[name], atol=1e-5, err_msg=name)
+
+
+def test_each_weight_learns_at_the_rate_that_the_recipe_gives_it(toy_data):
+    """Adam's first update is the learning rate, whatever the size of the gradient."""
+    settings = autoencoder.Settings(size=32, vector_size=32)
+    _, params, objective, _ = autoencoder.prepare(toy_data, settings)
+    own = objective.own(params)
+
+    @jax.jit
+    def first_update(own):
+        gradients = jax.tree.map(jax.numpy.ones_like, own)
+        return objective.optimizer.update(gradients, objective.optimizer.init(own), own)[0]
+
+    job = torch_training.Job(toy_data, settings, params, steps=100, steps_per_epoch=50, seed=0)
+    model, before = job.model(), job.model().state_dict()
+    next(torch_training.updates(job, model, None, "float32"))
+    wanted = torch_autoencoder.Autoencoder(params | first_update(own), False).state_dict()
+    for name, weight in model.named_parameters():
+        if weight.requires_grad:
+            rate = float(wanted[name].abs().max()) * float(objective.schedule(1 / job.steps))
+            moved = (weight.detach() - before[name]).abs().max()
+            assert float(moved) == pytest.approx(rate, rel=0.01), name
 
 
 def test_an_epoch_holds_each_sentence_once_in_batches_of_even_size_and_like_length():
