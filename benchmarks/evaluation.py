@@ -7,19 +7,28 @@ import dataclasses
 import json
 import os
 import pathlib
+import re
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from typing import Any
 
 from absl import app
 from etils import eapp
 
 from jaxstyle.errors import UserError
+from jaxstyle.evaluation import tables
 from jaxstyle.text.corpus import read_corpus
 
 _REPEATS = 3
+_TABLE = re.compile(r"(?<=<!-- speed -->\n).*?(?=<!-- end -->)", re.DOTALL)
+_RUNS = {
+    "first_run_with_training": "First run, which trains the judges",
+    "judges_cached": f"Judges cached, nothing compiled (median of {_REPEATS})",
+    "many": "Judges cached, from Python",
+}
 
 
 @dataclasses.dataclass(frozen=True)
@@ -32,6 +41,7 @@ class Flags:
         many: The number of sentences in the large run.
         train: Starts from an empty cache, and so times the training of the judges too.
         out: Where the measurements go.
+        page: The page whose table is replaced.
     """
 
     data: str
@@ -39,6 +49,7 @@ class Flags:
     many: int = 100_000
     train: bool = True
     out: str = "experiments/results/evaluation_speed.json"
+    page: str = "docs/evaluation.md"
 
 
 def measure(arguments: list[str], environment: dict[str, str]) -> dict[str, float]:
@@ -77,15 +88,31 @@ def score_many(data: str, count: int) -> None:
     report.html_report(evaluate(large, {"unrelated": outputs}, judges=Judges(corpus)))
 
 
+def table(results: dict[str, Any]) -> str:
+    rows = [
+        {
+            "Run": title,
+            "Sentences": f"{results[name]['sentences']:,}",
+            "Seconds": f"{results[name]['seconds']:.1f}",
+            "CPU seconds": f"{results[name]['cpu_seconds']:.1f}",
+            "Peak MiB": f"{results[name]['peak_mib']:,}",
+        }
+        for name, title in _RUNS.items()
+        if name in results
+    ]
+    return tables.grid(rows, markdown=True) + "\n"
+
+
 def main(flags: Flags) -> None:
     corpus = read_corpus([flags.data])
-    results: dict[str, object] = {"cores": os.cpu_count(), "train_sentences": len(corpus.train)}
+    results: dict[str, Any] = {"cores": os.cpu_count(), "train_sentences": len(corpus.train)}
     with tempfile.TemporaryDirectory() as folder:
         environment = {"JAXSTYLE_CACHE": folder} if flags.train else {}
         command = ["-m", "jaxstyle", "evaluate", f"--data={flags.data}"]
         command += [f"--outputs={flags.outputs}", f"--report={folder}/report.html"]
         if flags.train:
-            results["first_run_with_training"] = measure(command, environment)
+            first = measure(command, environment)
+            results["first_run_with_training"] = {"sentences": len(corpus.test), **first}
         # An empty folder for compiled code each time makes every start a cold one.
         runs = [
             measure(command, environment | {"JAX_COMPILATION_CACHE_DIR": f"{folder}/compiled{n}"})
@@ -98,6 +125,8 @@ def main(flags: Flags) -> None:
         results["many"] = {"sentences": count, **measure(["-c", code], environment)}
     text = json.dumps(results, indent=2) + "\n"
     pathlib.Path(flags.out).write_text(text, encoding="utf-8")
+    page = pathlib.Path(flags.page)
+    page.write_text(_TABLE.sub(table(results), page.read_text("utf-8")), "utf-8")
     print(text, end="")
 
 

@@ -29,6 +29,10 @@ TOLERANCE = 0.5
 
 _USUAL = ("accuracy", "bleu", "g_score", "mean", "reference_bleu", "content", "perplexity")
 _PARTS = ("joint_style", "joint_content", "joint_fluency", "stale", "unchanged")
+_CAUSE = (
+    "The GST outputs split the corpus's num_num into three tokens. We join them again; that script "
+    "turns them into Yelp's _num_, which the Amazon sources never hold."
+)
 _INTRODUCTION = """\
 # Leaderboard
 
@@ -172,7 +176,7 @@ def _section(result: dict[str, Any]) -> list[str]:
             f"Against an independent script with its own tokeniser, BLEU and Ref BLEU are within "
             f"{TOLERANCE} for {len(gaps) - len(over)} of {len(gaps)} systems (the copy included); "
             f"the largest gap is {max(map(abs, gaps.values())):.2f}."
-            + (f" Beyond it: {', '.join(over)}." if over else "")
+            + (f" Beyond it: {', '.join(over)}. {_CAUSE}" if over else "")
         )
     return [
         tables.table(result, (*_USUAL, *_PARTS), markdown=True),

@@ -24,7 +24,7 @@ Outputs = str | os.PathLike[str] | Mapping[Any, Sequence[str]]
 _REPAIRS = [
     (re.compile(r"n ' t\b"), " n't"),
     (re.compile(r" ' (s|m|d|re|ve|ll)\b"), r" '\1"),
-    (re.compile(r"\bnum _ num\b"), "num_num"),
+    (re.compile(r"\bnum _ (num|extend)\b"), r"num_\1"),  # The Amazon corpus's numbers.
     (re.compile(r"_ num _"), tokens.NUMBER),
 ]
 
