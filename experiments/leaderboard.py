@@ -30,8 +30,8 @@ TOLERANCE = 0.5
 _USUAL = ("accuracy", "bleu", "g_score", "mean", "reference_bleu", "content", "perplexity")
 _PARTS = ("joint_style", "joint_content", "joint_fluency", "stale", "unchanged")
 _CAUSE = (
-    "The GST outputs split the corpus's num_num into three tokens. We join them again; that script "
-    "turns them into Yelp's _num_, which the Amazon sources never hold."
+    "The GST outputs split the corpus's num_num and num_extend into three tokens. We join them "
+    "again; in that script they never match the sources."
 )
 _INTRODUCTION = """\
 # Leaderboard
