@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from jaxstyle.codec import _EXTRA_TOKENS
+from jaxstyle.codec import EXTRA_TOKENS
 from jaxstyle.style import Map
 from jaxstyle.text.batches import MAX_TOKENS, ROW_LENGTH, SHARD_ROWS, Encoded, Sampler
 from jaxstyle.text.vocabulary import END, PAD
@@ -153,7 +153,7 @@ def transfer(
             z_BxD = model.encode(batch)
             with autocast("float32"):
                 z_BxD = torch.addmm(target, z_BxD - source, matrix)
-            output[which] = model.greedy(z_BxD, batch.lengths_B - 1 + _EXTRA_TOKENS).numpy()
+            output[which] = model.greedy(z_BxD, batch.lengths_B - 1 + EXTRA_TOKENS).numpy()
     return output
 
 

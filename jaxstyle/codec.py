@@ -21,7 +21,7 @@ from jaxstyle.training.step import Params
 
 SHORTLIST = 1024
 _ROWS = 256  # Hypotheses decoded together.
-_EXTRA_TOKENS = 6  # How much longer than its source an output may grow.
+EXTRA_TOKENS = 6  # How much longer than its source an output may grow.
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -65,9 +65,10 @@ class Codec:
         shortlist = min(shortlist or self.module.vocabulary_size, self.module.vocabulary_size)
         order = np.argsort(sources.lengths, kind="stable")
         rows = 8 if len(order) <= 8 else max(8, _ROWS // beam)
-        parts, move = [], jax.device_put(move)
+        move = jax.device_put(move)
+        parts: list[Array] = []
         for which in np.resize(order, (-(-len(order) // rows), rows)):
-            limits = np.minimum(sources.lengths[which] - 1 + _EXTRA_TOKENS, MAX_TOKENS)
+            limits = np.minimum(sources.lengths[which] - 1 + EXTRA_TOKENS, MAX_TOKENS)
             limits[len(order) - rows * len(parts) :] = 0
             own = _rare_words(sources.padded(which), shortlist)
             inputs = (z_NxD[which], limits, own, move)

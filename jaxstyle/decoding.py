@@ -1,7 +1,7 @@
 """Greedy and beam search over any decoder, as pure functions."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
@@ -27,7 +27,7 @@ class Decoder(NamedTuple):
 def greedy(decoder: Decoder, state_BxD: Array, limits_B: Array) -> Array:
     """The likeliest token at each step, [B, T], ended by END after at most `limits_B` tokens."""
 
-    def step(carry: tuple[Array, ...]) -> tuple[Array, ...]:
+    def step(carry: Any) -> Any:
         t, state, token, ended, tokens = carry
         state, logits = decoder.step(state, token)
         token = jnp.where(ended, END, decoder.token(argmax(logits[:, 0])[:, None]))
@@ -43,7 +43,7 @@ def beam(decoder: Decoder, state_BxD: Array, limits_B: Array, width: int) -> tup
     """The `width` likeliest sentences found, best first: tokens [B, W, T], log-probabilities."""
     rows = jnp.arange(len(state_BxD))[:, None]
 
-    def step(carry: tuple[Array, ...]) -> tuple[Array, ...]:
+    def step(carry: Any) -> Any:
         t, state, token, ended, tokens, scores = carry
         state, logits = decoder.step(state, token)
         gains, choices = jax.lax.top_k(jax.nn.log_softmax(logits), width)

@@ -225,8 +225,8 @@ class Model:
         known = {" ".join(t.text for t in p.tokens): p.source for p in pieces if _readable(p)}
         if len(known) < MIN_EXAMPLES:
             raise UserError(
-                f"Only {len(known)} distinct examples of {name!r} are mostly in words that the model "
-                f"knows. It needs {MIN_EXAMPLES} at the least, and works from about 100."
+                f"Only {len(known)} distinct examples of {name!r} are mostly in words that the "
+                f"model knows. It needs {MIN_EXAMPLES} at the least, and works from about 100."
             )
         data = Encoded.from_ids(known.values())
         return dataclasses.replace(

@@ -1,5 +1,6 @@
 """Four simulated devices, a private cache, and tiny models trained on the generated grammar."""
 
+import dataclasses
 import os
 
 os.environ.setdefault("JAX_NUM_CPU_DEVICES", "4")
@@ -54,7 +55,7 @@ def toy_model_folder(toy_data, tmp_path_factory):
         "edit": editor.train(
             toy_data, editor.Settings(size=32, vector_size=16, epochs=25, learning_rate=1e-2)
         ),
-        "ns": operators.fit(toy_data, codec)[0],
+        "ns": dataclasses.replace(operators.fit(toy_data, codec)[0], scale=1.3),
     }
     folder = tmp_path_factory.mktemp("bundle") / "model"
     assembly.assemble(toy_data, methods, {}).save(folder)

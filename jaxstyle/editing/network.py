@@ -58,13 +58,13 @@ def judge(
     offsets = [packed.spread(styles[:, :, n, 1], tokens) for n in range(2)]
     source, target = (net.log_chance(q, tokens) for q in net.next_queries(reading, offsets))
     target += direction.tilt_P[tokens]
-    misfit = jax.nn.relu(direction.log_frequency_P[tokens] - target - w.tolerance)
+    misfit = jax.nn.relu(direction.log_frequency_P[tokens] - target - w.leeway)
     stale = w.out_of_place * jax.nn.relu(source - target - w.leeway) + direction.staleness_P[tokens]
     fluency = w.fluency * jnp.minimum(target, 0) - w.misfit * misfit
     totals = packed.sums(jnp.stack([fluency, stale, target - source], axis=-1), tokens)
     fluency, stale, ratio = jnp.unstack(totals, axis=-1)
 
-    margin, kept = ratio, 0.0
+    margin, kept = ratio, jnp.zeros_like(ratio)
     for n, logits in enumerate(net.classify(reading, tokens)):
         before, wanted = (jnp.maximum(labels_BxKx2xA[:, :, side, n], 0) for side in range(2))
         others = jax.nn.logsumexp(
@@ -139,7 +139,8 @@ def propose(
     scores += sum(w.spelling * (stems[:, n, None] == filler_stems[n]) for n in range(3))
     ends, filler_ends = direction.ends_Px2[old], direction.ends_Px2[direction.fillers_F]
     shared = (ends[:, :1] == filler_ends[:, 0]) | (ends[:, 1:] == filler_ends[:, 1])
-    scores, best = jax.lax.top_k(jnp.where(shared, -jnp.inf, scores), _FILLERS)
+    idle = direction.lean_P[direction.fillers_F] < direction.lean_P[old][:, None] + w.shift
+    scores, best = jax.lax.top_k(jnp.where(shared | idle, -jnp.inf, scores), _FILLERS)
 
     new = direction.fillers_F[best]
     vectors = net.readout.rows[new]
@@ -152,7 +153,7 @@ def propose(
     channel -= direction.insertion_cost_F[best]
     hoped = w.fluency * fit + w.hope * jnp.minimum(gain, w.ceiling)
     promise = jnp.where(
-        jnp.isfinite(scores + promise[:, None]) & (channel > -w.limit),
+        jnp.isfinite(scores + promise[:, None]),
         (promise - removal)[:, None] + channel + hoped,
         -jnp.inf,
     )

@@ -64,9 +64,8 @@ class Phrases:
     @functools.cached_property
     def editable_P(self) -> np.ndarray:
         """Unknown words and numbers are never taken out or put in."""
-        editable = ~np.isin(self.words_Px3, [UNKNOWN, *self.vocabulary.encode([NUMBER])]).any(1)
-        editable[NONE] = False
-        return editable
+        fixed = np.isin(self.words_Px3, [UNKNOWN, *self.vocabulary.encode([NUMBER])])
+        return (fixed.sum(1) == 0) & (np.arange(len(self)) != NONE)
 
     @functools.cached_property
     def marks_V(self) -> np.ndarray:
@@ -98,7 +97,7 @@ class Phrases:
         return np.stack(columns, axis=-1).astype(np.int32)
 
     def count(self, data: Encoded, groups_N: np.ndarray, size: int) -> np.ndarray:
-        """How often each phrase occurs in each group of sentences, [size, P]. Group -1 is left out."""
+        """How often each phrase occurs in each group of sentences but group -1: [size, P]."""
         counts = np.zeros((size + 1) * len(self), np.int64)
         for start in range(0, len(data), 50_000):
             part = slice(start, start + 50_000)

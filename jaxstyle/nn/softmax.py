@@ -79,7 +79,7 @@ class Readout(nn.Module):
         sample: Candidates | None,
         classes: int | None = None,
     ) -> Array:
-        """Cross-entropy at each place: among each shard's candidates, or else the first `classes`."""
+        """Cross-entropy at each place, among its shard's candidates or the first `classes`."""
         x_NxD = x_BxTxD.reshape(-1, self.inputs)
         loss = functools.partial(_cross_entropy, self.z_weight)
         if sample is None:

@@ -81,6 +81,6 @@ class Data:
             batches = in_order(self.dev, self.corpus.dev.labels_NxA, rows=32)
             results = jax.device_get([compiled(params, prepare(batch)) for batch in batches])
             sums = jax.tree.map(lambda *values: np.sum(values), *results)
-            return {name: float(term.total / max(term.count, 1)) for name, term in sums.items()}
+            return {name: float(term.total / max(term.size, 1)) for name, term in sums.items()}
 
         return means

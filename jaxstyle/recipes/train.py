@@ -1,4 +1,4 @@
-"""Training a whole model on any corpus, with sizes and schedule that follow the data and the time."""
+"""Training a whole model on any corpus. Sizes and schedule follow the data and the time."""
 
 import dataclasses
 import os
@@ -81,7 +81,8 @@ def measure(model: Model, corpus: Corpus) -> dict[str, Any]:
         inputs = corpus.sentences("dev", source)[: len(outputs)]
         real += [name == source for name in model.classify(inputs, source, method="ns")]
         moved += [name == target for name in model.classify(outputs, source, method="ns")]
-        sources, rewrites = sources + inputs, rewrites + outputs
+        sources += inputs
+        rewrites += outputs
         pairs = zip(inputs[:3], outputs, strict=False)
         samples += [{"to": target, "source": text, "rewrite": output} for text, output in pairs]
     figures = {

@@ -15,9 +15,9 @@ FORMAT = 1
 _RECORD = "run.json"
 
 
-def claim(folder: os.PathLike[str] | str, settings: dict[str, Any]) -> dict[str, Any]:
+def claim(location: os.PathLike[str] | str, settings: dict[str, Any]) -> dict[str, Any]:
     """Ties a folder to its settings and returns its record. Refuses one that has others."""
-    folder = epath.Path(folder)
+    folder = epath.Path(location)
     settings = json.loads(json.dumps(settings))
     path = folder / _RECORD
     if not path.exists():

@@ -20,7 +20,7 @@ class Term(NamedTuple):
     """A mean over the whole batch, as one device's sum and count. Weight 0 only reports it."""
 
     total: Array
-    count: Array
+    size: Array
     weight: float | Array = 1.0
 
     @classmethod
@@ -108,7 +108,7 @@ def _gradients(
     def share(own: Params) -> tuple[Array, Metrics]:
         terms = objective.loss(params | own, batch, context)
         means = {
-            name: term.total / jnp.maximum(jax.lax.psum(term.count, AXIS), 1)
+            name: term.total / jnp.maximum(jax.lax.psum(term.size, AXIS), 1)
             for name, term in terms.items()
         }
         return jnp.asarray(sum(terms[name].weight * means[name] for name in terms)), means
@@ -129,7 +129,8 @@ def make_steps(objectives: Sequence[Objective], mesh: Mesh) -> Callable[..., tup
         rows = len(jax.tree.leaves(batch)[0])
         numbers = jax.lax.axis_index(AXIS) * rows + jnp.arange(rows)
         key, *keys = jax.random.split(state.key, len(objectives) + 1)
-        params, optimizers, metrics = state.params, [], {}
+        params, optimizers = state.params, []
+        metrics: Metrics = {}
         for objective, optimizer, own_key in zip(objectives, state.optimizers, keys, strict=True):
             context = Context(state.step, jax.vmap(jax.random.fold_in, (None, 0))(own_key, numbers))
             gradients, means = _gradients(objective, params, batch, context)

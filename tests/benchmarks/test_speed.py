@@ -36,7 +36,7 @@ def test_losses_and_gradients_are_those_of_the_flax_model(sentences, backwards, 
 
     def flax_loss(params):
         terms = module.apply({"params": params}, packed, 1.0).values()
-        return sum(term.total / term.count for term in terms)
+        return sum(term.total / term.size for term in terms)
 
     expected, gradients = jax.jit(jax.value_and_grad(flax_loss))(params)
     model = torch_autoencoder.Autoencoder(params, backwards)

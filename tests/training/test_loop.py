@@ -54,7 +54,8 @@ def test_each_optimiser_moves_only_its_own_parameters():
 KILLED = """
 import os, sys
 from tests.training.test_loop import Run, batch, fit
-fit(Run(100, folder=sys.argv[1], save_seconds=0), lambda n: os.kill(os.getpid(), 9) if n == 70 else batch(n))
+run = Run(100, folder=sys.argv[1], save_seconds=0)
+fit(run, lambda n: os.kill(os.getpid(), 9) if n == 70 else batch(n))
 """
 
 
