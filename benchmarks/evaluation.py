@@ -7,23 +7,16 @@ import dataclasses
 import json
 import os
 import pathlib
-import re
 import statistics
-import subprocess
-import sys
 import tempfile
-import time
 from typing import Any
 
-from absl import app
-from etils import eapp
-
-from jaxstyle.errors import UserError
+from benchmarks.processes import measure
+from experiments import binary
 from jaxstyle.evaluation import tables
 from jaxstyle.text.corpus import read_corpus
 
 _REPEATS = 3
-_TABLE = re.compile(r"(?<=<!-- speed -->\n).*?(?=<!-- end -->)", re.DOTALL)
 _RUNS = {
     "first_run_with_training": "First run, which trains the judges",
     "judges_cached": f"Judges cached, nothing compiled (median of {_REPEATS})",
@@ -50,22 +43,6 @@ class Flags:
     train: bool = True
     out: str = "experiments/results/evaluation_speed.json"
     page: str = "docs/evaluation.md"
-
-
-def measure(arguments: list[str], environment: dict[str, str]) -> dict[str, float]:
-    start = time.monotonic()
-    command = [sys.executable, *arguments]
-    with subprocess.Popen(
-        command, env=os.environ | environment, stdout=subprocess.DEVNULL
-    ) as child:
-        _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        raise UserError(f"This failed: {' '.join(command)}")
-    return {
-        "seconds": round(time.monotonic() - start, 1),
-        "cpu_seconds": round(usage.ru_utime + usage.ru_stime, 1),
-        "peak_mib": round(usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)),
-    }
 
 
 def score_many(data: str, count: int) -> None:
@@ -126,12 +103,9 @@ def main(flags: Flags) -> None:
     text = json.dumps(results, indent=2) + "\n"
     pathlib.Path(flags.out).write_text(text, encoding="utf-8")
     page = pathlib.Path(flags.page)
-    page.write_text(_TABLE.sub(table(results), page.read_text("utf-8")), "utf-8")
+    binary.fill(page, "speed", table(results))
     print(text, end="")
 
 
 if __name__ == "__main__":
-    try:
-        app.run(main, flags_parser=eapp.make_flags_parser(Flags))
-    except UserError as error:
-        sys.exit(str(error))
+    binary.main(main, Flags)

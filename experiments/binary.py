@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import re
 import resource
 import sys
 import time
@@ -47,6 +48,12 @@ def part(flags: Any, kind: type[F]) -> F:
 def settings(flags: Any) -> dict[str, Any]:
     """The flags that decide a result, which paths do not."""
     return {k: v for k, v in dataclasses.asdict(flags).items() if k not in ("data", "workdir")}
+
+
+def fill(page: Path, name: str, text: str) -> None:
+    """Replaces what stands between <!-- name --> and <!-- end --> in a page."""
+    block = re.compile(rf"(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", re.DOTALL)
+    page.write_text(block.sub(lambda _: f"{text.rstrip()}\n", page.read_text("utf-8")), "utf-8")
 
 
 def write_results(workdir: Path, results: dict[str, Any], start: float) -> dict[str, Any]:

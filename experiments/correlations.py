@@ -6,18 +6,13 @@ python -m experiments.correlations --data=YELP --ratings=HUMAN_RATINGS --lexicon
 import dataclasses
 import json
 import pathlib
-import re
-import sys
 from collections.abc import Mapping, Set
 from typing import Any
 
 import numpy as np
 import scipy.stats
-from absl import app
-from etils import eapp
 
-from experiments import human_ratings
-from jaxstyle.errors import UserError
+from experiments import binary, human_ratings
 from jaxstyle.evaluation import tables
 from jaxstyle.evaluation.judges import Judges
 from jaxstyle.evaluation.measures import Measurer, Measures
@@ -29,7 +24,6 @@ from jaxstyle.text.corpus import read_corpus
 _UNINFORMATIVE = ("content_floor", "empty")
 _LISTED = "content_with_listed_lexicon"
 _SIMILARITIES = ("bleu", "chrf", "content", _LISTED, "joint_content")
-_TABLE = re.compile(r"(?<=<!-- correlations -->\n).*?(?=<!-- end -->)", re.DOTALL)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -130,12 +124,9 @@ def main(flags: Flags) -> None:
     result = measure(Judges(read_corpus([flags.data])), pathlib.Path(flags.ratings), lexicon)
     pathlib.Path(flags.out).write_text(json.dumps(result, indent=2) + "\n", "utf-8")
     page = pathlib.Path(flags.page)
-    page.write_text(_TABLE.sub(lambda _: table(result), page.read_text("utf-8")), "utf-8")
+    binary.fill(page, "correlations", table(result))
     print(table(result), end="")
 
 
 if __name__ == "__main__":
-    try:
-        app.run(main, flags_parser=eapp.make_flags_parser(Flags))
-    except UserError as error:
-        sys.exit(str(error))
+    binary.main(main, Flags)

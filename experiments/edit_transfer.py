@@ -13,7 +13,6 @@ from typing import Any
 import numpy as np
 
 from experiments import binary
-from jaxstyle.editing.direction import Weights
 from jaxstyle.editing.editor import Editor
 from jaxstyle.editing.search import Effort
 from jaxstyle.evaluation import Judges, evaluate
@@ -75,9 +74,9 @@ def trained(flags: Flags, data: Data) -> Model:
 def without(model: Model, changes: dict[str, Any]) -> Model:
     whole = model.methods["edit"]
     assert isinstance(whole, Editor)
-    weights = Weights(**{k: v for k, v in changes.items() if k in Weights._fields})
+    weights = {k: v for k, v in changes.items() if k not in Effort._fields}
     effort = Effort(**{k: v for k, v in changes.items() if k in Effort._fields})
-    lesser = dataclasses.replace(whole, weights=weights, effort=effort)
+    lesser = dataclasses.replace(whole, overrides=weights, effort=effort)
     return dataclasses.replace(model, methods={"edit": lesser})
 
 

@@ -8,16 +8,12 @@ Only the Yelp dev split and the fitting half of Mir et al.'s ratings are read.
 import dataclasses
 import json
 import pathlib
-import sys
 from collections.abc import Sequence
 
 import numpy as np
 import scipy.optimize
-from absl import app
-from etils import eapp
 
-from experiments import cheats, human_ratings
-from jaxstyle.errors import UserError
+from experiments import binary, cheats, human_ratings
 from jaxstyle.evaluation.judges import Judges
 from jaxstyle.evaluation.measures import Measurer
 from jaxstyle.metrics import joint
@@ -108,7 +104,4 @@ def main(flags: Flags) -> None:
 
 
 if __name__ == "__main__":
-    try:
-        app.run(main, flags_parser=eapp.make_flags_parser(Flags))
-    except UserError as error:
-        sys.exit(str(error))
+    binary.main(main, Flags)

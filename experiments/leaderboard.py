@@ -9,13 +9,9 @@ import csv
 import dataclasses
 import json
 import pathlib
-import sys
 from typing import Any
 
-from absl import app
-from etils import eapp
-
-from experiments import cheats
+from experiments import binary, cheats
 from jaxstyle.cache import enable_compilation_cache
 from jaxstyle.cli.evaluate import named_systems
 from jaxstyle.errors import UserError
@@ -213,7 +209,4 @@ def main(flags: Flags) -> None:
 
 
 if __name__ == "__main__":
-    try:
-        app.run(main, flags_parser=eapp.make_flags_parser(Flags))
-    except UserError as error:
-        sys.exit(str(error))
+    binary.main(main, Flags)

@@ -1,4 +1,5 @@
 import json
+import pathlib
 import shutil
 import zlib
 
@@ -61,3 +62,11 @@ def test_pickled_weights_are_refused(folder):
     describe(folder, checksum=zlib.crc32((folder / "weights.npz").read_bytes()))
     with pytest.raises(UserError, match="allow_pickle=False"):
         jaxstyle.load(folder)
+
+
+def test_format_1_opens_whole():
+    model = jaxstyle.load(pathlib.Path(__file__).parent / "stored" / "bundle_1")
+    assert model.attributes["hedged"] == ("hedged",) and len(model.examples["past"]) == 2
+    assert model.transfer(["we hated the soup ."], "positive") == ["we loved the soup ."]
+    assert "loved the soup" in model.transfer(["we hated the soup ."], "positive", method="ns")[0]
+    assert model.transfer(["the soup was bland ."], "hedged") == ["the soup seemed bland ."]

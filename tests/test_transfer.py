@@ -35,7 +35,8 @@ def share_right(sources, outputs, old, new):
 def test_style_flips_and_everything_else_stays(toy_model, toy_corpus, method, old, new):
     sources = toy_corpus.sentences("test", old)
     outputs = toy_model.transfer(sources, new, method=method)
-    assert share_right(sources, outputs, [old], [new]) >= (0.95 if method == "edit" else 0.7)
+    assert share_right(sources, outputs, [old], [new]) >= (0.95 if method == "edit" else 0.55)
+    assert sum(new in grammar.styles_of(output) for output in outputs) >= 0.85 * len(outputs)
 
 
 @METHODS

@@ -5,71 +5,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from jaxstyle.editing.phrases import EMPTY, Phrases
+from jaxstyle.editing.weights import Weights
 from jaxstyle.models.infiller import GAP_CHANCES
 from jaxstyle.text.vocabulary import PAD
 from jaxstyle.training.step import Params
 
 _FILLERS = 4096
-
-
-class Weights(NamedTuple):
-    """The terms of a rewrite's score. Log-probabilities are in nats.
-
-    Attributes:
-        style: Of log sigmoid(the margin for the target style - `margin`).
-        margin: The margin past which more style is worth little.
-        ratio: The language models' share of the margin; the rest is the classifier's.
-        kept: Of the log-probability that the other attributes keep their styles.
-        stale: Of how far past `leaning` each word leans to the source style.
-        out_of_place: Of how much likelier each word is in the source style, given those before it.
-        fluency: Of the sentence's log-probability under the target's language model.
-        misfit: Of how much less likely each word is in its place than anywhere.
-        leeway: What `out_of_place` and `misfit` forgive of each word.
-        fit: Of a new phrase's log-probability in its gap.
-        round_trip: Of the old phrase's, in the source style: a rare word is no gain to remove.
-        salience: Of how much likelier the old phrase is in the source style than in the target.
-        gain: The same for the new phrase, the other way.
-        ceiling: The most that salience and gain can be.
-        likeness: Of the cosine between the old and the new phrase.
-        spelling: Of each of their first 2, 3 and 4 letters being the same.
-        edit: The cost of an edit,
-        bare: less this if it only takes out or only puts in, which likeness cannot help,
-        word: and of each word taken out or put in,
-        resize: and of each word by which the length changes.
-        content: Of such a word's information, where it does not lean the right way.
-        floor: The least information that a word counts for.
-        mark: Added to that cost for punctuation.
-        leaning: How far a word leans before it counts as style and not as content.
-        shift: How much further to the target a new phrase must lean than the old one.
-        hope: How much of salience and gain a proposal expects back from the margin.
-    """
-
-    style: float = 2.5
-    margin: float = 3.0
-    ratio: float = 0.6
-    kept: float = 2.0
-    stale: float = 1.0
-    out_of_place: float = 0.5
-    fluency: float = 0.7
-    misfit: float = 1.0
-    leeway: float = 1.0
-    fit: float = 0.3
-    round_trip: float = 0.4
-    salience: float = 0.5
-    gain: float = 0.3
-    ceiling: float = 5.0
-    likeness: float = 8.0
-    spelling: float = 1.5
-    edit: float = 4.0
-    bare: float = 1.0
-    word: float = 0.7
-    resize: float = 0.7
-    content: float = 0.3
-    floor: float = 8.0
-    mark: float = 3.0
-    leaning: float = 1.5
-    shift: float = 1.0
-    hope: float = 0.5
 
 
 class Direction(NamedTuple):
@@ -116,7 +57,7 @@ def build(
         return np.where(phrases.editable_P, costs, np.inf)
 
     staleness = over_words(w.stale * np.clip(-lean_P - w.leaning, 0, 2))
-    allowed = phrases.editable_P & (lean_P > -0.5) & (staleness == 0)
+    allowed = phrases.editable_P & (staleness == 0)
     allowed[EMPTY] = True
     use = np.log(counts_P + 1) + 2 * np.minimum(lean_P, 1) - 3 * (phrases.lengths_P > 1)
     fillers = np.argsort(-np.where(allowed, use, -np.inf), kind="stable")[:_FILLERS]

@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -9,8 +10,7 @@ import jax
 import numpy as np
 
 from jaxstyle import bundle
-from jaxstyle.editing import direction, leaning, network
-from jaxstyle.editing.direction import Weights
+from jaxstyle.editing import direction, leaning, network, weights
 from jaxstyle.editing.phrases import Phrases
 from jaxstyle.editing.search import Effort, search
 from jaxstyle.method import BACKGROUND, Ids, Request, normalised
@@ -28,6 +28,7 @@ class Editor:
         heads: The styles of each attribute that the network was trained on.
         counts: How often each phrase occurs in each style, and in the whole corpus.
         likeness_PxE: Unit vectors; phrases that could stand for one another are close.
+        overrides: Replaces some `Weights`, for experiments. It is not stored.
     """
 
     phrases: Phrases
@@ -36,7 +37,7 @@ class Editor:
     heads: tuple[tuple[str, ...], ...]
     counts: Mapping[str, np.ndarray]
     likeness_PxE: np.ndarray
-    weights: Weights = Weights()  # noqa: RUF009 - immutable
+    overrides: Mapping[str, float] = dataclasses.field(default_factory=dict)
     effort: Effort = Effort()  # noqa: RUF009 - immutable
 
     @functools.cached_property
@@ -66,20 +67,19 @@ class Editor:
         return normalised(np.add.reduceat(rates_VxS[data.ids], data.offsets[:-1]))
 
     def rewrite(self, data: Encoded, request: Request) -> list[list[Ids]]:
-        sides, w = (request.source, request.target), self.weights
-        stronger = {
-            name: getattr(w, name) * request.strength
-            for name in ("style", "stale", "out_of_place", "margin")
-        }
-        w = w._replace(**stronger)
+        sides, counts = (request.source, request.target), self.counts[BACKGROUND]
         lean = np.diff(self._log_rates(sides), axis=0)[0]
+        w = weights.choose(self.phrases, self.likeness_PxE, counts, lean)._replace(**self.overrides)
+        scaled = ("style", "stale", "out_of_place", "margin")
+        w = w._replace(**{name: getattr(w, name) * request.strength for name in scaled})
+        w = w._replace(threshold=w.threshold - math.log(request.strength))
         labels = np.stack([chances.argmax(1) for chances in self._trained(data)], axis=1)
         labels_Nx2xA = np.stack([labels, labels], axis=1).astype(np.int32)
         head = next((n for n, styles in enumerate(self.heads) if request.target in styles), None)
         if head is not None:
             labels_Nx2xA[:, :, head] = [self.heads[head].index(name) for name in sides]
         tilt = lean if head is None else np.zeros_like(lean)
-        readout, counts = self.params["readout"], self.counts[BACKGROUND]
+        readout = self.params["readout"]
         tables = direction.build(self.phrases, readout, self.likeness_PxE, counts, lean, tilt, w)
         on_device = jax.device_put((tables, w))
 

@@ -7,8 +7,9 @@ import jax
 import jax.numpy as jnp
 from jax import Array
 
-from jaxstyle.editing.direction import Direction, Weights
+from jaxstyle.editing.direction import Direction
 from jaxstyle.editing.phrases import LONGEST, NONE
+from jaxstyle.editing.weights import Weights
 from jaxstyle.models.infiller import GAP_CHANCES, Infiller
 from jaxstyle.nn import packed
 from jaxstyle.nn.linear import product
@@ -116,7 +117,7 @@ def propose(
     salience = jnp.minimum(before - after, w.ceiling)
     removal = w.salience * salience + w.round_trip * before - direction.removal_cost_P[old]
     promise = removal + w.hope * salience - w.fluency * after + direction.staleness_P[old]
-    promise = jnp.where(old == NONE, -jnp.inf, promise)
+    promise = jnp.where((old == NONE) | (salience < w.threshold), -jnp.inf, promise)
     chosen = jnp.concatenate(
         [
             jax.lax.top_k(jnp.where(lengths > 0, promise, -jnp.inf), _SPANS)[1],

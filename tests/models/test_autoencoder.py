@@ -59,7 +59,8 @@ def test_scheduled_sampling_starts_with_the_second_epoch(toy_data):
         settings = dataclasses.replace(TINY, sampling_per_epoch=sampling)
         _, params, objective, stream = autoencoder.prepare(toy_data, settings)
         keys, loss = jax.random.split(jax.random.key(0), 64), jax.jit(objective.loss)
-        return [loss(params, stream(0), Context(n, keys))["reconstruction"].total for n in steps]
+        terms = [loss(params, stream(0), Context(n, keys))["reconstruction"] for n in steps]
+        return [float(term.total) for term in terms]
 
     (plain,), (first, later) = losses(0.0, [0]), losses(0.5, [0, 30])
     assert first == pytest.approx(plain, rel=1e-4) and later != pytest.approx(plain, rel=1e-3)

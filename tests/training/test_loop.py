@@ -1,5 +1,7 @@
 import dataclasses
 import json
+import pathlib
+import shutil
 import signal
 import subprocess
 import sys
@@ -94,3 +96,11 @@ def test_a_time_budget_becomes_a_stored_step_count(tmp_path):
     assert 1 <= steps < 10**6
     np.testing.assert_array_equal(budgeted["a"], fit(Run(steps))["a"])
     np.testing.assert_array_equal(budgeted["a"], fit(run)["a"])
+
+
+def test_a_checkpoint_of_format_1_resumes(tmp_path):
+    stored = pathlib.Path(__file__).parent.parent / "stored" / "checkpoint_1"
+    asked, folder = [], shutil.copytree(stored, tmp_path / "run")
+    resumed = fit(Run(100, folder=folder), lambda n: asked.append(n) or batch(n))
+    assert asked[1] == 50
+    np.testing.assert_allclose(resumed["a"], fit(Run(100))["a"], atol=1e-4)
