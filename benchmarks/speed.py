@@ -46,7 +46,7 @@ class Flags:
     Attributes:
         data: A corpus folder.
         out: Where the measurements go.
-        epochs: The length of the learning-rate schedule, for all three trainings.
+        epochs: The length of the learning-rate schedule, for every training.
         size: Of the semantic vector and of the word vectors.
         backwards: The encoder reads from the last word to the first.
         evaluations: Points on each training curve.
@@ -56,7 +56,7 @@ class Flags:
 
     data: str
     out: str = "experiments/results/speed.json"
-    epochs: float = 1.5
+    epochs: float = 1.0
     size: int = autoencoder.Settings.size
     backwards: bool = autoencoder.Settings.backwards
     evaluations: int = 20
@@ -86,13 +86,19 @@ def train_ours(data: Data, flags: Flags) -> tuple[Job, Codec, Curve, float]:
 
 
 def compare_training(job: Job, ours: Curve, compiling: float, evaluations: int) -> dict[str, Any]:
-    """Trains both baselines. The target is the lowest cross-entropy that all three reach."""
+    """Trains the baselines. The target is the lowest cross-entropy that all systems reach."""
     curves = [ours]
     systems: dict[str, dict[str, Any]] = {
         ours.name: {"precision": compute_dtype().name, "compilation_seconds": compiling}
     }
     sampler = Sampler(np.bincount(job.data.train.ids, minlength=len(job.data.vocabulary)))
-    for name, sample in (("pytorch_sampled_softmax", sampler), ("pytorch_full_softmax", None)):
+    for name, sample in (
+        ("pytorch_full_softmax", None),
+        ("pytorch_full_softmax_tuned", None),
+        ("pytorch_sampled_softmax_tuned", sampler),
+    ):
+        if name.endswith("_tuned"):
+            torch_training.tune_process()
         probe = {
             each: torch_training.seconds_a_step(job, sample, each)
             for each in torch_training.PRECISIONS
@@ -207,7 +213,7 @@ def measure(flags: Flags) -> dict[str, Any]:
         "jaxstyle": transfer_ours(codec, sources, style_map, SHORTLIST),
         "jaxstyle_whole_vocabulary": transfer_ours(codec, sources, style_map, None),
     }
-    torch_training.tune_process()
+    training = compare_training(job, curve, compiling, flags.evaluations)
     return {
         "machine": _machine(),
         "corpus": {
@@ -217,7 +223,7 @@ def measure(flags: Flags) -> dict[str, Any]:
         },
         "settings": {**dataclasses.asdict(job.settings), "seed": flags.seed},
         "transfer": compare_transfer(codec, sources, style_map, ours),
-        "training": compare_training(job, curve, compiling, flags.evaluations),
+        "training": training,
     }
 
 

@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
-from absl import app
+from absl import app, logging
 from absl import flags as absl_flags
 from etils import eapp
 
@@ -30,6 +30,7 @@ def parse(kind: type[F], argv: Sequence[str]) -> F:
 
 def main(run: Callable[[F], object], kind: type[F]) -> None:
     def call(flags: F) -> None:
+        logging.set_verbosity(logging.WARNING)
         try:
             run(flags)
         except (UserError, OSError) as error:

@@ -55,6 +55,22 @@ def tables() -> dict[tuple[str, str], str]:
         for method in ("edit", "ns")
         for mode in ("together", "alone")
     }
+    speed = _result("speed")
+    training = {
+        name: {"Seconds": each["seconds_to_target"], "Times ours": each["times_ours"]}
+        for name, each in speed["training"].items()
+        if isinstance(each, dict)
+    }
+    transfer = {
+        name: {
+            "Sentences a second": each["sentences_a_second"],
+            "Times PyTorch": each["times_pytorch"],
+            "% the same": each["percent_same_as_pytorch_float32"],
+        }
+        for name, each in speed["transfer"].items()
+        if isinstance(each, dict)
+    }
+    target = f"To {speed['training']['target_cross_entropy']:.2f} nats"
     outside = ("acc", "self", "ref", "g_self", "g_ref", "ppl", "stale", "length")
     return {
         ("ns", "results"): _table("", settings | {"The paper": _PAPER}, *_PAPER),
@@ -64,6 +80,8 @@ def tables() -> dict[tuple[str, str], str]:
         ("editing", "results"): _table("Corpus", edit, *usual),
         ("editing", "strengths"): _table("Corpus, strength", strengths, *usual),
         ("editing", "ablation"): _table("Without", ablation, *_CORPORA),
+        ("benchmarks", "training"): _table(target, training, *training["jaxstyle"]),
+        ("benchmarks", "transfer"): _table("", transfer, *transfer["pytorch"]),
         ("training", "added"): _table("Examples a style", by_examples, *by_examples["edit, alone"]),
     }
 

@@ -13,7 +13,7 @@ from jaxstyle.editing.weights import Weights
 from jaxstyle.models.infiller import GAP_CHANCES, Infiller
 from jaxstyle.nn import packed
 from jaxstyle.nn.linear import product
-from jaxstyle.nn.softmax import pick
+from jaxstyle.nn.softmax import pick, top_k
 from jaxstyle.training.step import Params
 
 _SPANS, _INSERTIONS = 5, 2  # The places in a sentence at which edits are tried,
@@ -141,7 +141,7 @@ def propose(
     ends, filler_ends = direction.ends_Px2[old], direction.ends_Px2[direction.fillers_F]
     shared = (ends[:, :1] == filler_ends[:, 0]) | (ends[:, 1:] == filler_ends[:, 1])
     idle = direction.lean_P[direction.fillers_F] < direction.lean_P[old][:, None] + w.shift
-    scores, best = jax.lax.top_k(jnp.where(shared | idle, -jnp.inf, scores), _FILLERS)
+    scores, best = top_k(jnp.where(shared | idle, -jnp.inf, scores), _FILLERS)
 
     new = direction.fillers_F[best]
     vectors = net.readout.rows[new]

@@ -24,8 +24,8 @@ class Effort(NamedTuple):
 
     edits: int = 4
     beam: int = 2
-    candidates: int = 12
-    slack: float = 5.0
+    candidates: int = 8
+    slack: float = 4.0
 
 
 class Drafts(NamedTuple):

@@ -44,12 +44,21 @@ def pick(values: Array, indices: Array) -> Array:
     return jnp.take_along_axis(values, indices[..., None], axis=-1)[..., 0]
 
 
-def argmax(x_BxV: Array, block: int = 64) -> Array:
-    """`x.argmax(-1)`, by way of block maxima: twenty times as fast on a CPU."""
-    padded = jnp.pad(x_BxV, ((0, 0), (0, -x_BxV.shape[1] % block)), constant_values=-jnp.inf)
-    blocks = padded.reshape(len(x_BxV), -1, block)
-    best = blocks.max(-1).argmax(-1)
-    return best * block + blocks[jnp.arange(len(blocks)), best].argmax(-1)
+def top_k(x_BxV: Array, k: int, block: int = 64) -> tuple[Array, Array]:
+    """`jax.lax.top_k`, searching only the blocks with the best maxima: far faster on a CPU."""
+    rows, size = x_BxV.shape
+    if size <= k * block:
+        return jax.lax.top_k(x_BxV, k)
+    padded = jnp.pad(x_BxV, ((0, 0), (0, -size % block)), constant_values=-jnp.inf)
+    blocks = padded.reshape(rows, -1, block)
+    best = jax.lax.top_k(blocks.max(-1), k)[1]
+    values, places = jax.lax.top_k(blocks[jnp.arange(rows)[:, None], best].reshape(rows, -1), k)
+    indices = jnp.take_along_axis(best, places // block, axis=1) * block + places % block
+    return values, jnp.minimum(indices, size - 1)
+
+
+def argmax(x_BxV: Array) -> Array:
+    return top_k(x_BxV, 1)[1][:, 0]
 
 
 class Readout(nn.Module):

@@ -6,7 +6,7 @@ import pytest
 
 from jaxstyle.errors import UserError
 from jaxstyle.nn import linear
-from jaxstyle.nn.softmax import Readout, argmax
+from jaxstyle.nn.softmax import Readout, argmax, top_k
 from jaxstyle.text.batches import ROW_LENGTH, SHARD_ROWS, Sampler
 
 
@@ -55,6 +55,11 @@ def test_the_sampled_softmax_has_no_gradient_at_the_true_distribution(float32):
 def test_argmax_takes_the_first_of_equals():
     x = np.random.default_rng(0).integers(50, size=(40, 333)).astype(np.float32)
     np.testing.assert_array_equal(argmax(jnp.array(x)), x.argmax(1))
+
+
+def test_top_k_is_exact():
+    x = jnp.array(np.random.default_rng(0).normal(size=(40, 333)))
+    np.testing.assert_array_equal(top_k(x, 4), jax.lax.top_k(x, 4))
 
 
 @pytest.mark.parametrize(("precision", "tolerance"), [("float32", 1e-5), ("bfloat16", 0.1)])
