@@ -15,6 +15,7 @@ from absl import flags as absl_flags
 from etils import eapp
 
 from jaxstyle.errors import UserError
+from jaxstyle.training import checkpoints
 
 F = TypeVar("F")
 
@@ -49,6 +50,12 @@ def part(flags: Any, kind: type[F]) -> F:
 def settings(flags: Any) -> dict[str, Any]:
     """The flags that decide a result, which paths do not."""
     return {k: v for k, v in dataclasses.asdict(flags).items() if k not in ("data", "workdir")}
+
+
+def claim(workdir: Path, settings: dict[str, Any]) -> None:
+    """Refuses a workdir of other settings, or one with files that the run would overwrite."""
+    written = ("results.json", "model", "outputs", "autoencoder", "editor", "tense")
+    checkpoints.claim(workdir, settings, written)
 
 
 def fill(page: Path, name: str, text: str) -> None:

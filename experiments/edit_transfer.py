@@ -20,7 +20,6 @@ from jaxstyle.recipes import assembly, editor
 from jaxstyle.recipes.data import Data
 from jaxstyle.recipes.train import editor_settings
 from jaxstyle.text.corpus import read_corpus
-from jaxstyle.training import checkpoints
 from jaxstyle.transfer import Model
 
 ABLATIONS: dict[str, dict[str, Any]] = {
@@ -83,7 +82,7 @@ def without(model: Model, changes: dict[str, Any]) -> Model:
 def run(flags: Flags) -> dict[str, Any]:
     start = time.monotonic()
     corpus = read_corpus(flags.data)
-    checkpoints.claim(flags.workdir, {"corpus": corpus.digest, "seed": flags.seed})
+    binary.claim(flags.workdir, {"corpus": corpus.digest, "seed": flags.seed})
     model, judges = trained(flags, Data.of(corpus)), Judges(corpus)
 
     def scores(systems: dict[str, Any], split: str, limit: int | None = None) -> dict[str, Any]:

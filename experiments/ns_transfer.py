@@ -16,7 +16,6 @@ from jaxstyle.evaluation.suite import evaluate
 from jaxstyle.recipes import assembly, autoencoder, operators
 from jaxstyle.recipes.data import Data
 from jaxstyle.text.corpus import read_corpus
-from jaxstyle.training import checkpoints
 from jaxstyle.transfer import Model
 
 
@@ -47,7 +46,7 @@ def run(flags: Flags) -> dict[str, Any]:
     start = time.monotonic()
     corpus = read_corpus(flags.data)
     settings = binary.settings(flags)
-    checkpoints.claim(flags.workdir, {"corpus": corpus.digest, **settings})
+    binary.claim(flags.workdir, {"corpus": corpus.digest, **settings})
     data, judges = Data.of(corpus), Judges(corpus)
     own = binary.part(flags, autoencoder.Settings)
     codec = autoencoder.train(data, own, flags.workdir / "autoencoder", flags.seed)

@@ -14,7 +14,6 @@ from experiments import binary, label_tense
 from jaxstyle.recipes import autoencoder, train
 from jaxstyle.recipes.data import Data
 from jaxstyle.text.corpus import read_corpus
-from jaxstyle.training import checkpoints
 
 _EXAMPLES = 4  # Of each style: the package carries no more of the corpus than these.
 
@@ -40,7 +39,7 @@ class Flags:
 
 def run(flags: Flags) -> dict[str, Any]:
     start, tense = time.monotonic(), flags.workdir / "tense"
-    checkpoints.claim(flags.workdir, binary.settings(flags))
+    binary.claim(flags.workdir, binary.settings(flags))
     if not tense.exists():
         label_tense.main(label_tense.Flags(data=flags.data, out=str(tense)))
     data = Data.of(read_corpus([f"sentiment={flags.data}", f"tense={tense}"]))

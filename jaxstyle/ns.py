@@ -53,7 +53,7 @@ class Operators:
     def rewrite(self, data: Encoded, request: Request) -> list[list[Ids]]:
         along = style.fit_map(self.style(request.source), self.style(request.target), self.kind)
         move = (along, self.scale * request.strength)
-        width = max(request.beam, request.n_best)
+        width = min(max(request.beam, request.n_best), self.codec.module.vocabulary_size - 1)
         tokens = self.codec.decode(self.codec.encode(data), data, width, move=move)
         return [
             [ids[: ids.index(END)] for ids in best if ids[0] != END]

@@ -133,10 +133,14 @@ class Model:
         return results
 
     def classify(self, texts: Iterable[str], like: str, method: str | None = None) -> list[str]:
-        """Each text's likeliest style, among those of the attribute that has the style `like`."""
+        """Each text's likeliest style, among those of the attribute that has the style `like`.
+
+        Only a text's first 31 tokens are read.
+        """
         sides = self._sides(*self._styles(like))
         data = Encoded.from_ids(self.vocabulary.encode(tokens.words(text)) for text in texts)
-        return [sides[n] for n in self._method(method).log_chances(data, sides).argmax(1)]
+        best = self._method(method).log_chances(data, sides).argmax(1).tolist() if len(data) else []
+        return [sides[n] for n in best]
 
     def _method(self, name: str | None) -> Method:
         if name is None:
@@ -284,6 +288,7 @@ def _move(
     chances = method.log_chances(encoded(range(len(pieces))), sides)
     origins = chances.argmax(1) if source is None else np.full(len(pieces), sides.index(source))
     readable = np.array([_readable(piece) for piece in pieces])
+    arrived = (((origins == target) | (chances.argmax(1) == target)) & readable).tolist()
     for origin, name in enumerate(sides):
         rows = np.flatnonzero((origins == origin) & readable).tolist()
         if origin == target or not rows or not request.strength:
@@ -292,7 +297,6 @@ def _move(
         for row, versions in zip(rows, rewrites, strict=True):
             pieces[row].versions = versions or pieces[row].versions
         chances[rows] = method.log_chances(encoded(rows), sides)
-    arrived = ((origins == target) & readable).tolist()
     for piece, chance, already in zip(pieces, chances[:, target].tolist(), arrived, strict=True):
         piece.confidence = min(piece.confidence, math.exp(chance))
         piece.already &= already

@@ -3,6 +3,7 @@
 import json
 import logging
 import os
+from collections.abc import Collection
 from typing import Any
 
 import jax
@@ -15,15 +16,22 @@ FORMAT = 1
 _RECORD = "run.json"
 
 
-def claim(location: os.PathLike[str] | str, settings: dict[str, Any]) -> dict[str, Any]:
-    """Ties a folder to its settings and returns its record. Refuses one that has others."""
+def claim(
+    location: os.PathLike[str] | str,
+    settings: dict[str, Any],
+    writes: Collection[str] | None = None,
+) -> dict[str, Any]:
+    """Ties a folder to its settings and returns its record. Refuses one that has others.
+
+    A new run's folder must be empty or, if the names that it `writes` are given, free of those.
+    """
     folder = epath.Path(location)
     settings = json.loads(json.dumps(settings))
     path = folder / _RECORD
     if not path.exists():
-        if folder.exists() and (
-            not folder.is_dir() or any(p.name != f"{_RECORD}.partial" for p in folder.iterdir())
-        ):
+        names = {each.name for each in folder.iterdir()} if folder.is_dir() else set()
+        taken = names - {f"{_RECORD}.partial"} if writes is None else names & set(writes)
+        if taken or (folder.exists() and not folder.is_dir()):
             raise UserError(f"{folder} is in use for something else. Choose a new or empty folder.")
         write_record(folder, {"format": FORMAT, "settings": settings})
     record = json.loads(path.read_text())

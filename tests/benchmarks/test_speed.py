@@ -91,7 +91,7 @@ def test_all_systems_learn_and_their_transfers_agree(toy_folders, float32, monke
     flags = speed.Flags(str(toy_folders["tense"]), epochs=5, size=32, evaluations=3, sentences=200)
     results = json.loads(json.dumps(speed.measure(flags)))
     training = results["training"]
-    for name in ("jaxstyle", "pytorch_sampled_softmax", "pytorch_full_softmax"):
+    for name in ("jaxstyle", "pytorch_sampled_softmax_tuned", "pytorch_full_softmax"):
         losses = [loss for _, loss in training[name]["seconds_and_cross_entropy"]]
         assert losses[-1] <= training["target_cross_entropy"] < losses[0]
     assert training["jaxstyle"]["compilation_seconds"] > 0

@@ -32,6 +32,7 @@ def test_ns_transfer_trains_scores_and_guards_its_workdir(toy_folders, tmp_path)
         *(f"--workdir={tmp_path}", "--size=48", "--vector_size=24", "--epochs=25"),
         *("--learning_rate=1e-2", "--readout_factor=2", "--drop_rates", 0, 0.5, "--scales", 1.25),
     )
+    (tmp_path / "log.txt").write_text("")
     ns_transfer.run(chosen)
     results = json.loads((tmp_path / "results.json").read_text())
     assert results["accuracy"] > 80 and results["bleu"] > 20 and results["reconstruction_bleu"] > 90
