@@ -61,7 +61,7 @@ def claim(workdir: Path, settings: dict[str, Any]) -> None:
 def fill(page: Path, name: str, text: str) -> None:
     """Replaces what stands between <!-- name --> and <!-- end --> in a page."""
     block = re.compile(rf"(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", re.DOTALL)
-    page.write_text(block.sub(lambda _: f"{text.rstrip()}\n", page.read_text("utf-8")), "utf-8")
+    page.write_text(block.sub(lambda _: f"{text.rstrip()}\n", page.read_text("utf-8"), 1), "utf-8")
 
 
 def write_results(workdir: Path, results: dict[str, Any], start: float) -> dict[str, Any]:
