@@ -91,5 +91,11 @@ def measure(model: Model, corpus: Corpus) -> dict[str, Any]:
         "bleu": float(BLEU.score(BLEU.counts(rewrites, [sources]).sum(0, keepdims=True))[0]),
         "unchanged": 100 * float(np.mean([a == b for a, b in zip(sources, rewrites, strict=True)])),
     }
+    words = " ".join(sources).split()
+    figures["unknown words"] = (
+        100 * sum(word not in model.vocabulary for word in words) / len(words)
+    )
     poor = figures["judge accuracy"] < 70 or figures["accuracy"] < 60 or figures["bleu"] < 40
+    # Too little text for its vocabulary gives broken sentences, which a classifier still accepts.
+    poor |= figures["unknown words"] > 10
     return {**figures, "poor": poor, "samples": samples[:12]}
