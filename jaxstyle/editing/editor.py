@@ -110,7 +110,7 @@ class Editor:
         return rewrites
 
     def with_style(self, name: str, examples: Encoded) -> "Editor":
-        counts = self.phrases.count(examples, np.zeros(len(examples), int), 1)[0]
+        counts = self.phrases.totals(examples)
         return dataclasses.replace(self, counts={**self.counts, name: counts})
 
     def stored(self) -> tuple[dict[str, Any], dict[str, Any]]:

@@ -96,6 +96,10 @@ class Phrases:
             columns.append(np.where(found, len(self.vocabulary) + place, NONE))
         return np.stack(columns, axis=-1).astype(np.int32)
 
+    def totals(self, data: Encoded) -> np.ndarray:
+        """How often each phrase occurs in all of the sentences."""
+        return self.count(data, np.zeros(len(data), int), 1)[0]
+
     def count(self, data: Encoded, groups_N: np.ndarray, size: int) -> np.ndarray:
         """How often each phrase occurs in each group of sentences but group -1: [size, P]."""
         counts = np.zeros((size + 1) * len(self), np.int64)

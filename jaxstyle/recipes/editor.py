@@ -48,15 +48,18 @@ def _gaps(phrases: Phrases, batch: Batch, rng: np.random.Generator) -> Gaps:
     return Gaps(lengths, spans[..., 0], None)
 
 
-def train_network(
-    data: Data, settings: Settings, folder: os.PathLike[str] | str | None = None, seed: int = 0
-) -> tuple[Phrases, Infiller, Params]:
-    phrases = Phrases.build(data.vocabulary, data.train, settings.runs)
+def _train_network(
+    data: Data,
+    phrases: Phrases,
+    counts_P: np.ndarray,
+    settings: Settings,
+    folder: os.PathLike[str] | str | None,
+    seed: int,
+) -> tuple[Infiller, Params]:
     architecture = Architecture(settings.size, settings.vector_size)
     module = Infiller(architecture, len(data.vocabulary), len(phrases), data.style_counts)
     stream = data.batches(settings.rows, seed)
-    counts = phrases.count(data.train, np.zeros(len(data.train), int), 1)[0]
-    expected = counts * np.take(GAP_CHANCES, phrases.lengths_P)
+    expected = counts_P * np.take(GAP_CHANCES, phrases.lengths_P)
     expected[0] = len(data.train.ids) - expected.sum()  # Gaps that hold no phrase.
     sampler = Sampler(expected)
 
@@ -84,12 +87,16 @@ def train_network(
     )
     objective = Objective(loss, adam(settings.learning_rate, settings.weight_decay))
     run = data.run("editor", settings, stream, folder, seed)
-    return phrases, module, loop.train(params, [objective], batches, run, report)
+    return module, loop.train(params, [objective], batches, run, report)
 
 
-def finish(data: Data, phrases: Phrases, module: Infiller, params: Params) -> Editor:
-    """Gathers the corpus's statistics for a trained network."""
-    counts = {BACKGROUND: phrases.count(data.train, np.zeros(len(data.train), int), 1)[0]}
+def train(
+    data: Data, settings: Settings, folder: os.PathLike[str] | str | None = None, seed: int = 0
+) -> Editor:
+    """Trains an editor, or resumes the one whose checkpoints are in `folder`."""
+    phrases = Phrases.build(data.vocabulary, data.train, settings.runs)
+    counts = {BACKGROUND: phrases.totals(data.train)}
+    module, params = _train_network(data, phrases, counts[BACKGROUND], settings, folder, seed)
     heads = tuple(data.corpus.attributes.values())
     for styles, labels in zip(heads, data.corpus.train.labels_NxA.T, strict=True):
         counts |= zip(styles, phrases.count(data.train, labels, len(styles)), strict=True)
@@ -101,10 +108,3 @@ def finish(data: Data, phrases: Phrases, module: Infiller, params: Params) -> Ed
     gaps = likeness.mean_gaps(phrases, module, params, data.train)
     alike = likeness.vectors(gaps, params["readout"]["rows"], np.array(rates), counts[BACKGROUND])
     return Editor(phrases, module, params, heads, counts, alike)
-
-
-def train(
-    data: Data, settings: Settings, folder: os.PathLike[str] | str | None = None, seed: int = 0
-) -> Editor:
-    """Trains an editor, or resumes the one whose checkpoints are in `folder`."""
-    return finish(data, *train_network(data, settings, folder, seed))
