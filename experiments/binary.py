@@ -12,9 +12,10 @@ from typing import Any, TypeVar
 
 from absl import app, logging
 from absl import flags as absl_flags
-from etils import eapp
+from etils import eapp, epath
 
 from jaxstyle.errors import UserError
+from jaxstyle.text.corpus import Corpus
 from jaxstyle.training import checkpoints
 
 F = TypeVar("F")
@@ -56,6 +57,16 @@ def claim(workdir: Path, settings: dict[str, Any]) -> None:
     """Refuses a workdir of other settings, or one with files that the run would overwrite."""
     written = ("results.json", "model", "outputs", "autoencoder", "editor", "tense")
     checkpoints.claim(workdir, settings, written)
+
+
+def model_folder(workdir: epath.Path, name: str, corpus: Corpus) -> epath.Path:
+    """Where a model's checkpoints are, for every binary that is given this workdir and corpus."""
+    return workdir / "checkpoints" / f"{name}-{corpus.digest[:8]}"
+
+
+def write(path: epath.Path, content: str | bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
 
 
 def fill(page: Path, name: str, text: str) -> None:

@@ -59,6 +59,11 @@ def write_record(folder: os.PathLike[str] | str, record: dict[str, Any]) -> None
     partial.replace(partial.with_name(_RECORD))
 
 
+def minutes_trained(folder: os.PathLike[str] | str) -> float:
+    """The time that a run has taken up to its latest checkpoint, over all of its restarts."""
+    return json.loads((epath.Path(folder) / _RECORD).read_text()).get("seconds", 0) / 60
+
+
 class Checkpoints:
     """Keeps the latest state. A kill during a save leaves the one before."""
 

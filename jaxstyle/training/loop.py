@@ -103,8 +103,10 @@ def train(
             done = stop
             if done == steps or time.monotonic() - saved_at >= run.save_seconds:
                 _require_finite(state.params, run, done)
-                if store:
+                if store and run.folder is not None:
                     store.save(state)
+                    record["seconds"] = record.get("seconds", 0) + time.monotonic() - saved_at
+                    checkpoints.write_record(run.folder, record)
                 saved_at = time.monotonic()
             if evaluate and done in shown:
                 figures = evaluate(jax.device_get(state.params))
