@@ -7,10 +7,10 @@ The models must not know the corpus's styles. Their default methods are measured
 
 import dataclasses
 import time
-from pathlib import Path
 from typing import Any
 
 import numpy as np
+from etils import epath
 
 import jaxstyle
 from experiments import binary
@@ -36,7 +36,7 @@ class Flags:
     """
 
     data: str
-    workdir: Path
+    workdir: epath.Path
     models: list[str]
     examples: tuple[int, ...] = (30, 100, 1000, 10_000)
     priors: tuple[int, ...] = (0, 100, 1000, 10_000, 1_000_000)
@@ -84,7 +84,6 @@ def run(flags: Flags) -> dict[str, Any]:
                 shrunk = {name: dataclasses.replace(method, prior_examples=prior)}
                 base = dataclasses.replace(model, methods=shrunk)
                 by_prior[prior] = {n: scores(base, n, "dev")["g_score"] for n in flags.examples}
-    flags.workdir.mkdir(parents=True, exist_ok=True)
     return binary.write_results(flags.workdir, results, start)
 
 

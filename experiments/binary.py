@@ -53,7 +53,7 @@ def settings(flags: Any) -> dict[str, Any]:
     return {k: v for k, v in dataclasses.asdict(flags).items() if k not in ("data", "workdir")}
 
 
-def claim(workdir: Path, settings: dict[str, Any]) -> None:
+def claim(workdir: epath.Path, settings: dict[str, Any]) -> None:
     """Refuses a workdir of other settings, or one with files that the run would overwrite."""
     written = ("results.json", "model", "outputs", "autoencoder", "editor", "tense")
     checkpoints.claim(workdir, settings, written)
@@ -75,14 +75,14 @@ def fill(page: Path, name: str, text: str) -> None:
     page.write_text(block.sub(lambda _: f"{text.rstrip()}\n", page.read_text("utf-8"), 1), "utf-8")
 
 
-def write_results(workdir: Path, results: dict[str, Any], start: float) -> dict[str, Any]:
+def write_results(folder: epath.Path, results: dict[str, Any], start: float) -> dict[str, Any]:
     """Adds this process's time and peak memory, writes results.json, and prints the figures."""
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     results = results | {
         "minutes": (time.monotonic() - start) / 60,
         "peak_gib": peak / 2 ** (30 if sys.platform == "darwin" else 20),
     }
-    (workdir / "results.json").write_text(json.dumps(results, indent=1) + "\n", encoding="utf-8")
+    write(folder / "results.json", json.dumps(results, indent=1) + "\n")
     for name, value in results.items():
         if isinstance(value, float):
             print(f"{name}\t{value:.2f}")

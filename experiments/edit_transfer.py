@@ -7,10 +7,10 @@ It scores the test split at several strengths, and dev with each part of the sco
 
 import dataclasses
 import time
-from pathlib import Path
 from typing import Any
 
 import numpy as np
+from etils import epath
 
 from experiments import binary
 from jaxstyle.editing.editor import Editor
@@ -50,7 +50,7 @@ class Flags:
     """
 
     data: list[str]
-    workdir: Path
+    workdir: epath.Path
     strengths: tuple[float, ...] = (0.1, 0.2, 0.35, 0.6, 1.5, 2.5)
     ablation_sentences: int = 500
     kept: str | None = None

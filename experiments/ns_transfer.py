@@ -7,8 +7,9 @@
 import dataclasses
 import itertools
 import time
-from pathlib import Path
 from typing import Any, Literal
+
+from etils import epath
 
 from experiments import binary
 from jaxstyle.evaluation.judges import Judges
@@ -34,7 +35,7 @@ class Flags(autoencoder.Settings):
     """
 
     data: list[str]
-    workdir: Path
+    workdir: epath.Path
     drop_rates: tuple[float, ...] = (0.0, 0.15, 0.3, 0.45, 0.6, 0.75, 0.9)
     scales: tuple[float, ...] = (1.0, 1.25, 1.5, 1.75)
     min_accuracy: float = 80.0

@@ -7,8 +7,9 @@
 
 import dataclasses
 import time
-from pathlib import Path
 from typing import Any
+
+from etils import epath
 
 from experiments import binary, label_tense
 from jaxstyle.recipes import autoencoder, train
@@ -31,7 +32,7 @@ class Flags:
     """
 
     data: str
-    workdir: Path
+    workdir: epath.Path
     editor_epochs: float
     autoencoder_epochs: float
     autoencoder_size: int
