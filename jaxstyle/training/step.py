@@ -44,7 +44,11 @@ def warm_then_decay(progress: Array) -> Array:
 
 
 def adam(
-    learning_rate: float, weight_decay: float = 0.0, **factors: float
+    learning_rate: float,
+    weight_decay: float = 0.0,
+    betas: tuple[float, float] = (0.9, 0.99),
+    clip: float = 1.0,
+    **factors: float,
 ) -> optax.GradientTransformation:
     """AdamW on clipped gradients. Only matrices decay; `factors` scale named parameters' rates."""
 
@@ -54,8 +58,8 @@ def adam(
     def scaled(updates: Params, _: object) -> Params:
         return updates | {name: optax.tree.scale(x, updates[name]) for name, x in factors.items()}
 
-    inner = optax.adamw(learning_rate, b2=0.99, weight_decay=weight_decay, mask=matrices)
-    return optax.chain(optax.clip_by_global_norm(1.0), inner, optax.stateless(scaled))
+    inner = optax.adamw(learning_rate, *betas, weight_decay=weight_decay, mask=matrices)
+    return optax.chain(optax.clip_by_global_norm(clip), inner, optax.stateless(scaled))
 
 
 @dataclasses.dataclass(frozen=True)
