@@ -11,11 +11,14 @@ import jaxstyle
 
 LAYERS = [
     "errors cache",
+    "hosts",
+    "storage",
     "text style",
     "nn training metrics tense",
     "models decoding",
     "bundle codec method",
-    "editing ns",
+    "frozen",
+    "editing ns adversarial",
     "transfer",
     "recipes",
     "evaluation inspection",

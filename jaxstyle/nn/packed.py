@@ -48,3 +48,8 @@ def words(batch: Batch, vectors_VxE: Array) -> tuple[Array, Array]:
 def at(values_TxBxD: Array, places_BxK: Array) -> Array:
     """The values at one place of each sentence: [B, K, D]."""
     return values_TxBxD[places_BxK, jnp.arange(len(places_BxK))[:, None]]
+
+
+def joined(ahead_TxBxD: Array, behind_TxBxD: Array) -> Array:
+    """Both directions at each word, where the forward one read the `previous` tokens."""
+    return jnp.concatenate([jnp.roll(ahead_TxBxD, -1, axis=0), behind_TxBxD], axis=-1)
