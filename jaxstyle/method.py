@@ -12,7 +12,7 @@ Ids = list[int]
 
 
 class Request(NamedTuple):
-    """How to rewrite. Only the NS method has a beam."""
+    """How to rewrite. The edit method has no beam."""
 
     source: str
     target: str

@@ -38,6 +38,10 @@ class Overlap:
         rows = totals_RxK.tolist()
         return np.array([self.metric._compute_score_from_stats(row).score for row in rows])
 
+    def of(self, outputs: Sequence[str], references: Sequence[str]) -> float:
+        """The corpus score against one reference for each output."""
+        return float(self.score(self.counts(outputs, [references]).sum(0, keepdims=True))[0])
+
     def signature(self, references: int) -> str:
         return f"nrefs:{references}|{self.variant}|sacrebleu:{sacrebleu.__version__}"
 

@@ -92,6 +92,10 @@ class Autoencoder(nn.Module):
         """The logits of each attribute's styles."""
         return [head(z) for head in self.heads]
 
+    def start(self, z_NxD: Array) -> Array:
+        """The decoder's first state."""
+        return z_NxD
+
     def step(self, state_BxD: Array, gates: Gates) -> tuple[Array, Array]:
         """The decoder's next state, and its input to the readout."""
         state_BxD = self.decoder.step(state_BxD, gates)

@@ -96,7 +96,8 @@ def look_up(table: Gates, words: Array) -> Gates:
     return tuple(_rows(gate, words) for gate in table)
 
 
-def _gru_step(kernels: Gates, bias: Array, h: Array, gates: Gates) -> tuple[Array, Gates]:
+def gru_step(kernels: Gates, bias: Array, h: Array, gates: Gates) -> tuple[Array, Gates]:
+    """The next state, and what `gru_step_back` needs."""
     r = nn.sigmoid(gates[0] + product(h, kernels[0]))
     z = nn.sigmoid(gates[1] + product(h, kernels[1]))
     recalled = product(h, kernels[2]) + bias
@@ -104,12 +105,30 @@ def _gru_step(kernels: Gates, bias: Array, h: Array, gates: Gates) -> tuple[Arra
     return n + z * (h - n), (h, r, z, n, recalled)
 
 
+def gru_step_back(backwards: Gates, kept: Gates, d_state: Array) -> tuple[Gates, Array]:
+    """The gradients of a step's gates and of the state before it, given transposed kernels."""
+    h, r, z, n, recalled = kept
+    d_n = d_state * (1 - z) * (1 - n * n)
+    d_r = d_n * recalled * r * (1 - r)
+    d_z = d_state * (h - n) * z * (1 - z)
+    return (d_r, d_z, d_n), d_state * z + sum(map(product, (d_r, d_z, d_n * r), backwards))
+
+
+def gru_gradients(kept: Gates, d_gates: Gates) -> tuple[Gates, Array]:
+    """The gradients of the kernels and the hidden bias from all steps, each as one product."""
+    d_r, d_z, d_n = d_gates
+    size, d_recalled = d_n.shape[-1], d_n * kept[1]
+    h_HxN = transposed(kept[0].reshape(-1, size))
+    d_kernels = tuple(product(h_HxN, d.reshape(-1, size)) for d in (d_r, d_z, d_recalled))
+    return d_kernels, d_recalled.sum((0, 1))
+
+
 def _gru_forward(reverse: bool, kernels: Gates, bias: Array, *inputs: Any) -> tuple[Array, Any]:
     steps, rows = inputs[1].shape
     forwards = tuple(map(rounded, kernels))
 
     def step(h: Array, t: Array) -> tuple[Array, Any]:
-        h, kept = _gru_step(forwards, bias, *_begin(h, t, *inputs))
+        h, kept = gru_step(forwards, bias, *_begin(h, t, *inputs))
         return h, (h, kept)
 
     start = jnp.zeros((rows, len(bias)))
@@ -123,28 +142,22 @@ def _gru_backward(reverse: bool, saved: Any, d_states: Array) -> tuple[Any, ...]
     backwards, size = tuple(map(transposed, kernels)), d_states.shape[-1]
 
     def step(d_next: Array, inputs: Any) -> tuple[Array, Any]:
-        d_state, (h, r, z, n, recalled), reset = inputs
-        d_state = d_state + d_next
-        d_n = d_state * (1 - z) * (1 - n * n)
-        d_r = d_n * recalled * r * (1 - r)
-        d_z = d_state * (h - n) * z * (1 - z)
-        d_h = d_state * z + sum(map(product, (d_r, d_z, d_n * r), backwards))
-        return jnp.where(reset[:, None], 0.0, d_h), (d_r, d_z, d_n, d_h)
+        d_state, kept, reset = inputs
+        d_gates, d_h = gru_step_back(backwards, kept, d_state + d_next)
+        return jnp.where(reset[:, None], 0.0, d_h), (d_gates, d_h)
 
     def summed(like_NxH: Array, index_TxB: Array, d: Array) -> Array:
         return jnp.zeros_like(like_NxH).at[index_TxB.ravel()].add(d.reshape(-1, size))
 
-    _, (d_r, d_z, d_n, d_h) = jax.lax.scan(
+    _, (d_gates, d_h) = jax.lax.scan(
         step, jnp.zeros_like(d_states[0]), (d_states, kept, resets), reverse=not reverse
     )
-    h_HxN, d_recalled = transposed(kept[0].reshape(-1, size)), d_n * kept[1]
-    d_kernels = tuple(product(h_HxN, d.reshape(-1, size)) for d in (d_r, d_z, d_recalled))
-    d_table = tuple(summed(table[0], words, d) for d in (d_r, d_z, d_n))
+    d_table = tuple(summed(table[0], words, d) for d in d_gates)
     d_initial = None
     if initial is not None:
         index = jnp.where(resets, initial.index_TxB, len(initial.states_NxS))  # Past the end drops.
         d_initial = Initial(summed(initial.states_NxS, index, d_h), None)  # type: ignore[arg-type]
-    return d_kernels, d_recalled.sum((0, 1)), d_table, None, None, d_initial
+    return *gru_gradients(kept, d_gates), d_table, None, None, d_initial
 
 
 @functools.partial(jax.custom_vjp, nondiff_argnums=(0,))
@@ -166,7 +179,7 @@ class GRU(Recurrent):
         return {"r": 0.0, "z": _spread(self.features), "n": 0.0}
 
     def step(self, state_BxS: Array, gates: Gates) -> Array:
-        return _gru_step(self.kernels, self.hidden_bias, state_BxS, gates)[0]
+        return gru_step(self.kernels, self.hidden_bias, state_BxS, gates)[0]
 
     def __call__(
         self,

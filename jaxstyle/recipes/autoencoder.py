@@ -7,9 +7,9 @@ from collections.abc import Callable
 
 import jax
 import numpy as np
-import sacrebleu
 
 from jaxstyle.codec import Codec
+from jaxstyle.metrics.overlap import BLEU
 from jaxstyle.models.autoencoder import Architecture, Autoencoder
 from jaxstyle.recipes.data import Data
 from jaxstyle.text import batches, cbow
@@ -63,10 +63,7 @@ def prepare(
     vectors = cbow.cbow_vectors(data.corpus.train.sentences, data.vocabulary, settings.vector_size)
     even = cbow.whitened(vectors)
     params["vectors"] = even if settings.whiten_vectors else vectors / vectors.std()
-    # Starting the readout from the word vectors and frequencies saves most of the first epoch.
-    width = min(params["readout"]["rows"].shape[1], even.shape[1])
-    params["readout"]["rows"] = params["readout"]["rows"].at[:, :width].set(0.1 * even[:, :width])
-    params["readout"]["bias"] = data.log_frequencies
+    params["readout"] = data.started(params["readout"], even)
 
     def loss(params: Params, batch: batches.Batch, context: Context) -> dict[str, Term]:
         own = None
@@ -95,7 +92,7 @@ def reconstruct(codec: Codec, data: Data, sentences: list[str]) -> tuple[list[st
     encoded = batches.Encoded.from_text(sentences, data.vocabulary)
     ids = codec.decode(codec.encode(encoded), encoded)[:, 0].tolist()
     outputs = [" ".join(data.vocabulary.decode(row)) for row in ids]
-    return outputs, sacrebleu.corpus_bleu(outputs, [sentences], tokenize="none", force=True).score
+    return outputs, BLEU.of(outputs, sentences)
 
 
 def dev_report(data: Data, module: Autoencoder) -> Callable[[Params], dict[str, float | str]]:

@@ -47,6 +47,12 @@ class Data:
         counts = np.bincount(self.train.ids, minlength=len(self.vocabulary)) + 1.0
         return np.log(counts / counts.sum()).astype(np.float32)
 
+    def started(self, readout: Params, vectors_VxE: np.ndarray) -> Params:
+        """A readout set from the word vectors and frequencies, which saves most of an epoch."""
+        width = min(readout["rows"].shape[1], vectors_VxE.shape[1])
+        rows = readout["rows"].at[:, :width].set(0.1 * vectors_VxE[:, :width])
+        return {"rows": rows, "bias": self.log_frequencies}
+
     def batches(self, rows: int, seed: int, sampled: bool = True) -> Batches:
         if rows < 1 or rows % SHARD_ROWS:
             raise UserError(f"rows must be a multiple of {SHARD_ROWS}, but is {rows}.")

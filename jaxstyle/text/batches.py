@@ -179,7 +179,10 @@ class Sampler:
 
 
 class Batches:
-    """The training batch of each step. With a vocabulary size, it carries softmax candidates."""
+    """The training batch of each step, drawn from all sentences or those that `among` marks.
+
+    With a vocabulary size, it carries softmax candidates.
+    """
 
     def __init__(
         self,
@@ -189,9 +192,11 @@ class Batches:
         rows: int = SHARD_ROWS,
         seed: int = 0,
         vocabulary_size: int | None = None,
+        among: np.ndarray | None = None,
     ):
         self.data, self.labels, self.rows, self.seed = data, labels_NxA, rows, seed
         order = np.random.default_rng(seed).permutation(len(data)).astype(np.int32)
+        order = order if among is None else order[among[order]]
         index = pack(data.lengths[order])
         self.index = np.where(index >= 0, order[index], -1)
         self.steps_per_epoch = len(self.index) / rows
@@ -206,10 +211,14 @@ class Batches:
     def rng(self, step: int) -> np.random.Generator:
         return np.random.default_rng([self.seed, 2, step])
 
-    def __call__(self, step: int) -> Batch:
+    def sentences(self, step: int) -> np.ndarray:
+        """Which sentences a step's rows hold, [B, K]."""
         epochs, places = np.divmod(step * self.rows + np.arange(self.rows), len(self.index))
         rows = [self._order(epoch)[places[epochs == epoch]] for epoch in np.unique(epochs).tolist()]
-        batch = assemble(self.data, self.index[np.concatenate(rows)], self.labels)
+        return self.index[np.concatenate(rows)]
+
+    def __call__(self, step: int) -> Batch:
+        batch = assemble(self.data, self.sentences(step), self.labels)
         if self.sampler is None:
             return batch
         return batch._replace(candidates=self.sampler(batch.tokens_BxT, self.rng(step)))

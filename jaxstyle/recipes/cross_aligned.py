@@ -1,0 +1,197 @@
+"""Training the cross-aligned model and its variants."""
+
+import dataclasses
+import functools
+import os
+import zlib
+from collections.abc import Callable
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import optax
+from etils import epath
+
+from jaxstyle.adversarial import Adversarial
+from jaxstyle.errors import UserError
+from jaxstyle.frozen import Frozen
+from jaxstyle.models.cross_aligned import Architecture, CrossAligned, Inputs
+from jaxstyle.recipes import adversarial
+from jaxstyle.recipes.data import Data
+from jaxstyle.text import batches
+from jaxstyle.text.vocabulary import END, PAD
+from jaxstyle.training import loop
+from jaxstyle.training.step import AXIS, Context, Objective, Params, Term, adam, warm_then_decay
+
+_ENCODED_AT_ONCE = 20_000
+
+
+@dataclasses.dataclass(frozen=True)
+class Settings(Architecture):
+    """A cross-aligned model and how it is trained.
+
+    Attributes:
+        warm_epochs: Passes on the reconstruction loss alone, which cost a third as much.
+        epochs: Passes with all of the losses. A pass covers the larger style once.
+        rows: Rows of 32 tokens in a batch, half for each style: a multiple of 64, or of 8 with the
+            full softmax.
+        learning_rate: Adam's.
+        readout_factor: The output layers learn this much faster.
+        decay: The rate warms up and decays in each phase. The released code holds it.
+        dropout: Of the GRUs' inputs, the generators' outputs and the discriminators' features.
+        shuffle: The most places that a word of the encoder's input moves.
+        temperature: Of the Gumbel-softmax roll-out.
+        adversarial_weight: Of the adversarial loss.
+        gate: The adversarial loss counts only while both discriminators' losses are under this.
+        sampled_softmax: Train and roll out among each batch's own words and random ones.
+    """
+
+    warm_epochs: float = 1.0
+    epochs: float = 1.5
+    rows: int = batches.SHARD_ROWS
+    learning_rate: float = 2e-3
+    readout_factor: float = 4.0
+    decay: bool = True
+    dropout: float = 0.0
+    shuffle: int = 3
+    temperature: float = 0.1
+    adversarial_weight: float = 1.0
+    gate: float = 1.2
+    sampled_softmax: bool = True
+
+
+class Stream:
+    """The inputs of each step: rows of the two styles in turn, the smaller style repeated."""
+
+    def __init__(self, data: Data, settings: Settings, seed: int, encoder: Frozen | None = None):
+        multiple = batches.SHARD_ROWS if settings.sampled_softmax else batches.GROUP_ROWS
+        if settings.rows < 1 or settings.rows % multiple:
+            raise UserError(f"rows must be a multiple of {multiple}, but is {settings.rows}.")
+        self.data, self.shuffle, self.encoder = data, settings.shuffle, encoder
+        labels_N = data.corpus.train.labels_NxA[:, 0]
+        self.halves = [
+            batches.Batches(
+                data.train, None, rows=settings.rows // 2, seed=seed, among=labels_N == style
+            )
+            for style in range(2)
+        ]
+        self.steps_per_epoch = max(half.steps_per_epoch for half in self.halves)
+        counts = np.bincount(data.train.ids, minlength=len(data.vocabulary))
+        self.sampler = batches.Sampler(counts) if settings.sampled_softmax else None
+
+    @functools.cached_property
+    def _z_NxD(self) -> np.ndarray:
+        """The frozen encoder's vectors, made once."""
+        assert self.encoder is not None
+        train = self.data.train
+        z_NxD = np.empty((len(train), self.encoder.size), np.float16)
+        for start in range(0, len(train), _ENCODED_AT_ONCE):
+            first, last = train.offsets[[start, min(start + _ENCODED_AT_ONCE, len(train))]]
+            part = batches.Encoded.from_flat(train.ids[first:last])
+            z_NxD[start : start + len(part)] = self.encoder.encode(part)
+        return z_NxD
+
+    def __call__(self, step: int) -> Inputs:
+        index_Bx2xK = np.stack([half.sentences(step) for half in self.halves], axis=1)
+        batch = batches.assemble(self.data.train, index_Bx2xK.reshape(-1, batches.SLOTS))
+        rng, tokens = self.halves[0].rng(step), batch.tokens_BxT
+        if self.sampler is not None:
+            batch = batch._replace(candidates=self.sampler(tokens, rng))
+        if self.encoder is not None:
+            return Inputs(batch, z_BxKxD=self._z_NxD[batch.index_BxK].astype(np.float32))
+        # Sorting by place plus noise moves a word only so far; the fences keep it in its sentence.
+        ends = (tokens == END) | (tokens == PAD)
+        fences = (2 * ends.cumsum(1) - ends) * (self.shuffle + 1)
+        places = np.arange(batches.ROW_LENGTH) + (self.shuffle + 1) * rng.random(tokens.shape)
+        return Inputs(batch, np.argsort(fences + places).astype(np.int32))
+
+
+def objective(module: CrossAligned, settings: Settings, with_adversaries: bool) -> Objective:
+    """One pass gives every gradient, as each of the module's losses reaches only its own weights."""
+
+    def loss(params: Params, inputs: Inputs, context: Context) -> dict[str, Term]:
+        terms = module.bind({"params": params})(inputs, context.keys_B, with_adversaries)
+        if not with_adversaries:
+            return terms
+        judges = [jax.lax.psum(terms[f"discriminator {n}"][:2], AXIS) for n in range(2)]
+        is_open = jnp.array([total / size < settings.gate for total, size in judges]).all()
+        for name in ("adversarial 0", "adversarial 1"):
+            terms[name] = terms[name]._replace(weight=settings.adversarial_weight * is_open)
+        return terms | {"gate open": Term(is_open * 1.0, jnp.ones(()), 0.0)}
+
+    def owners(params: Params) -> Params:
+        return {name: "judge" if "discriminators" in name else "writer" for name in params}
+
+    count = 1 + module.architecture.multi_generator
+    factors = {f"readouts_{n}": settings.readout_factor for n in range(count)}
+    shen = functools.partial(adam, settings.learning_rate, 0.0, (0.5, 0.999), 30.0)
+    optimizer = optax.partition({"writer": shen(**factors), "judge": shen()}, owners)
+    return Objective(loss, optimizer, None, warm_then_decay if settings.decay else jnp.ones_like)
+
+
+def prepare(
+    data: Data,
+    settings: Settings,
+    seed: int = 0,
+    vectors: adversarial.VectorFile = None,
+    encoder: Frozen | None = None,
+) -> tuple[CrossAligned, Params, Stream]:
+    """The module, its initial parameters and its inputs."""
+    adversarial.styles_of(data, 2)
+    shape = Architecture(*dataclasses.astuple(settings)[: len(dataclasses.fields(Architecture))])
+    shape = dataclasses.replace(shape, size=encoder.size if encoder else shape.size)
+    module = CrossAligned(
+        shape, len(data.vocabulary), encoder is not None, settings.dropout, settings.temperature
+    )
+    vectors_VxE = adversarial.word_vectors(data, settings.vector_size, vectors)
+    stream, key = Stream(data, settings, seed, encoder), jax.random.PRNGKey(seed)
+    params = jax.jit(module.init)(key, stream(0), jax.random.split(key, settings.rows))["params"]
+    params["vectors"] = vectors_VxE
+    for name in (f"readouts_{n}" for n in range(1 + shape.multi_generator)):
+        params[name] = data.started(params[name], vectors_VxE)
+    return module, params, stream
+
+
+def train(
+    data: Data,
+    settings: Settings,
+    folder: os.PathLike[str] | str | None = None,
+    seed: int = 0,
+    vectors: adversarial.VectorFile = None,
+    encoder: Frozen | None = None,
+) -> Adversarial:
+    """Trains a model, or resumes the one whose checkpoints are in `folder`, one folder a phase.
+
+    Args:
+        vectors: A GloVe or word2vec file to start from, in place of CBOW.
+        encoder: A frozen encoder, in place of a trained one (section 4.2).
+    """
+    module, params, stream = prepare(data, settings, seed, vectors, encoder)
+    styles, log_rates = adversarial.styles_of(data), adversarial.log_rates(data)
+    identity = {
+        "corpus": data.corpus.digest,
+        "words": len(data.vocabulary),
+        "vectors": vectors and zlib.crc32(params["vectors"].tobytes()),
+        "encoder": encoder and encoder.stored()[0],
+        **dataclasses.asdict(settings),
+    }
+
+    def method(params: Params) -> Adversarial:
+        return Adversarial(module, params, styles, log_rates, encoder)
+
+    def inputs(first: int) -> Callable[[int], Inputs]:
+        return lambda step: stream(first + step)
+
+    done = 0
+    for phase, epochs in (("warm-up", settings.warm_epochs), ("adversarial", settings.epochs)):
+        if steps := int(np.ceil(epochs * stream.steps_per_epoch)):
+            own = None if folder is None else epath.Path(folder) / phase
+            params = loop.train(
+                params,
+                [objective(module, settings, phase == "adversarial")],
+                inputs(done),
+                loop.Run(steps, None, own, identity, seed, phase),
+                lambda params: adversarial.dev_report(data, method(params)),
+            )
+            done += steps
+    return method(params)
