@@ -10,7 +10,7 @@ import random
 from tqdm import tqdm
 
 from experiments import binary
-from jaxstyle import tense
+from jaxstyle import corpora, tense
 from jaxstyle.errors import UserError
 from jaxstyle.text import corpus, lines
 
@@ -20,7 +20,7 @@ class Flags:
     """Labels the sentences of a corpus by tense.
 
     Attributes:
-        data: A folder of SPLIT.STYLE.txt files.
+        data: A folder of SPLIT.STYLE.txt files, or a published corpus's name.
         out: A new folder for SPLIT.past.txt and SPLIT.present.txt.
         limit: Tag at most this many sentences of each split, drawn at random.
         seed: For that draw, and for the order of the output.
@@ -40,7 +40,7 @@ def main(flags: Flags) -> None:
         raise UserError(f"{out} already exists. Choose a new folder.")
     labelled: dict[str, list[str]] = {}
     for split in corpus.SPLITS:
-        paths = sorted(pathlib.Path(flags.data).glob(f"{split}.*.txt"))
+        paths = sorted(corpora.locate(flags.data).glob(f"{split}.*.txt"))
         sentences = list(dict.fromkeys(s.strip() for path in paths for s in lines.read_lines(path)))
         random.Random(flags.seed).shuffle(sentences)
         for sentence in tqdm(sentences[: flags.limit], split, disable=None):

@@ -11,6 +11,7 @@ import jaxstyle
 
 LAYERS = [
     "errors cache",
+    "corpora",
     "hosts",
     "storage",
     "text style",

@@ -50,8 +50,8 @@ def add_task(parser: argparse.ArgumentParser) -> None:
         "--data",
         action="append",
         required=True,
-        metavar="[ATTRIBUTE=]FOLDER",
-        help="a corpus of SPLIT.STYLE.txt files; repeat for several attributes",
+        metavar="[ATTRIBUTE=]CORPUS",
+        help="a folder of SPLIT.STYLE.txt files or a named corpus; repeat for several attributes",
     )
     add(
         "--outputs",

@@ -18,8 +18,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--data",
         action="append",
-        metavar="[ATTRIBUTE=]FOLDER",
-        help="a corpus folder for the page's sentences (default: the few that the model keeps)",
+        metavar="[ATTRIBUTE=]CORPUS",
+        help="a folder or named corpus for the page's sentences (default: the model's own few)",
     )
 
 

@@ -4,6 +4,7 @@ import argparse
 from collections.abc import Mapping
 from typing import Any
 
+from jaxstyle import corpora
 from jaxstyle.cli import options
 from jaxstyle.errors import UserError
 from jaxstyle.text import audit, datasets, files
@@ -25,12 +26,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--data",
         action="append",
         default=[],
-        metavar="[ATTRIBUTE=]PATH",
-        help="a CSV, TSV or JSON Lines file, or a folder of SPLIT.STYLE.txt files; can be repeated",
+        metavar="[ATTRIBUTE=]SOURCE",
+        help="a CSV, TSV or JSON Lines file, a folder of SPLIT.STYLE.txt files, "
+        f"{', '.join(corpora.PUBLISHED)} or tfds:NAME; can be repeated",
     )
     for column, default in (("text", files.TEXT_COLUMN), ("label", files.LABEL_COLUMN)):
-        summary = f"the column of a table that holds the {column} (default: %(default)s)"
-        add(f"--{column}_column", default=default, metavar="NAME", help=summary)
+        summary = f"the column of a table or dataset that holds the {column} (default: {default})"
+        add(f"--{column}_column", metavar="NAME", help=summary)
     add(
         "--labels",
         type=_style_and_labels,
@@ -102,15 +104,19 @@ def read_data(args: argparse.Namespace) -> Corpus:
         labels.setdefault(style, []).extend(group)
 
     builder, has_table = CorpusBuilder(), False
+    text, label = args.text_column or files.TEXT_COLUMN, args.label_column or files.LABEL_COLUMN
     for style, path in args.style:
-        datasets.add_texts(builder, style, datasets.read_examples(path, args.text_column))
+        datasets.add_texts(builder, style, datasets.read_examples(path, text))
     for spec in args.data:
-        attribute, path = split_spec(spec, default="")
-        if path.is_dir():
+        attribute, source = split_spec(spec, default="")
+        if corpora.is_dataset(source):
+            columns, has_table = (args.text_column, args.label_column), True
+            builder.add_dataset(attribute or DEFAULT_ATTRIBUTE, source, *columns, labels)
+        elif (path := corpora.locate(source)).is_dir():
             builder.add_folder(attribute or DEFAULT_ATTRIBUTE, path)
         else:
-            columns, has_table = (args.text_column, args.label_column), True
-            datasets.add_table(builder, attribute or args.label_column, path, *columns, labels)
+            has_table = True
+            datasets.add_table(builder, attribute or label, path, text, label, labels)
     if labels and not has_table:
         raise UserError("--labels maps the labels of a table, but no --data names a table.")
     return builder.build()

@@ -13,10 +13,10 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
+from jaxstyle import corpora
 from jaxstyle.errors import UserError
-from jaxstyle.text import lines, tokens
+from jaxstyle.text import labelled, lines, tokens
 from jaxstyle.text.batches import MAX_TOKENS
-from jaxstyle.text.sentences import pieces
 
 SPLITS = ("train", "dev", "test")
 UNLABELLED = -1
@@ -102,7 +102,8 @@ class CorpusBuilder:
         """Adds a folder of SPLIT.STYLE.txt files, one sentence a line."""
         folder = pathlib.Path(folder)
         if not folder.is_dir():
-            raise UserError(f"There is no folder {folder}.")
+            known = ", ".join([*corpora.PUBLISHED, f"{corpora.TFDS_PREFIX}NAME"])
+            raise UserError(f"There is no folder {folder}. The named corpora are: {known}.")
         names = [m for path in sorted(folder.iterdir()) if (m := _FILE_NAME.fullmatch(path.name))]
         if not names:
             raise UserError(f"{folder} holds no SPLIT.STYLE.txt files, such as train.formal.txt.")
@@ -111,6 +112,23 @@ class CorpusBuilder:
             if not sentences:
                 raise UserError(f"{folder / name[0]} is empty.")
             self.add(attribute, name[2], name[1], sentences)
+
+    def add_dataset(
+        self,
+        attribute: str,
+        source: str,
+        text_column: str | None = None,
+        label_column: str | None = None,
+        labels: labelled.Labels | None = None,
+    ) -> None:
+        """Adds the sentences of `tfds:NAME`, whose texts and labels are read as a table's are."""
+        rows = corpora.read_rows(source, text_column, label_column)
+        labels = labels or corpora.labels_of(source)
+        styles = labelled.by_style(
+            rows, labels, self.audit.skipped, source, label_column or "label"
+        )
+        for (style, split), sentences in styles.items():
+            self.add(attribute, style, split, sentences)
 
     def build(self) -> Corpus:
         """Makes the corpus, holding dev out of train for each style that has none."""
@@ -182,19 +200,22 @@ class CorpusBuilder:
 
 
 def read_corpus(specs: Sequence[str]) -> Corpus:
-    """Reads corpus folders, each given as "FOLDER" or "ATTRIBUTE=FOLDER"."""
+    """Reads "SOURCE" or "ATTRIBUTE=SOURCE": a folder, a published corpus's name or `tfds:NAME`."""
     builder = CorpusBuilder()
-    for spec in specs:
-        builder.add_folder(*split_spec(spec))
+    for attribute, source in map(split_spec, specs):
+        if corpora.is_dataset(source):
+            builder.add_dataset(attribute, source)
+        else:
+            builder.add_folder(attribute, corpora.locate(source))
     return builder.build()
 
 
-def split_spec(spec: lines.Path, default: str = DEFAULT_ATTRIBUTE) -> tuple[str, pathlib.Path]:
-    """The attribute and the path that "PATH" or "ATTRIBUTE=PATH" names."""
-    attribute, equals, path = str(spec).partition("=")
+def split_spec(spec: lines.Path, default: str = DEFAULT_ATTRIBUTE) -> tuple[str, str]:
+    """The attribute and the source that "SOURCE" or "ATTRIBUTE=SOURCE" names."""
+    attribute, equals, source = str(spec).partition("=")
     if not equals or pathlib.Path(spec).exists():
-        return default, pathlib.Path(spec)
-    return attribute, pathlib.Path(path).expanduser()
+        return default, str(spec)
+    return attribute, source
 
 
 def check_style_name(style: str) -> None:
@@ -205,19 +226,11 @@ def check_style_name(style: str) -> None:
         )
 
 
-def tokenized_sentences(raw: str) -> list[str]:
-    """The sentences of a text as a corpus holds them, none too long to train on."""
-    return [
-        " ".join([token.text for token in piece])
-        for piece in pieces(tokens.tokenize(raw), MAX_TOKENS)
-    ]
-
-
 def _read_sentences(path: pathlib.Path, cut: bool) -> Iterator[str]:
     for line in lines.read_lines(path):
         words = tokens.words(line.strip())
         if cut and len(words) > MAX_TOKENS:
-            yield from tokenized_sentences(line.strip())
+            yield from labelled.tokenized_sentences(line.strip())
         elif words:
             yield " ".join(words)
 

@@ -1,22 +1,12 @@
 """Turns users' own texts and tables into a corpus."""
 
-import collections
 import pathlib
-import re
 from collections.abc import Iterable, Mapping
 
 from jaxstyle.errors import UserError
-from jaxstyle.text import files, lines, tokens
-from jaxstyle.text.corpus import DEFAULT_ATTRIBUTE, Corpus, CorpusBuilder, tokenized_sentences
-from jaxstyle.text.records import fold
-
-MAX_STYLES = 200
-
-Labels = Mapping[str, Iterable[object]]  # Each style, and the labels that mean it.
-
-_NO_LABEL = frozenset(["", "-", "na", "n/a", "#n/a", "nan", "null", "none", "\\n"])
-_BREAK = re.compile(r"\\n|<br ?/?>")  # How review dumps write a line break.
-_NUMERAL = re.compile(r"\+?0*(\d+)(?:[.,](\d*?)0*)?")
+from jaxstyle.text import files, labelled, lines
+from jaxstyle.text.corpus import DEFAULT_ATTRIBUTE, Corpus, CorpusBuilder
+from jaxstyle.text.labelled import Labels
 
 
 def from_texts(texts: Mapping[str, Iterable[str]]) -> Corpus:
@@ -63,7 +53,8 @@ def add_texts(
     """Adds the sentences of raw texts to one style."""
     if isinstance(texts, str | pathlib.PurePath):
         raise UserError(f"The examples of {style!r} must be a list of texts, not one text or path.")
-    builder.add(attribute, style, "train", (s for text in texts for s in _sentences(builder, text)))
+    sentences = (s for text in texts for s in labelled.sentences_of(text, builder.audit.skipped))
+    builder.add(attribute, style, "train", sentences)
 
 
 def add_table(
@@ -75,70 +66,12 @@ def add_table(
     labels: Labels | None = None,
 ) -> None:
     """Adds the sentences of a table's rows to the styles of one attribute."""
-    style_of = _style_of(labels or {})
-    sentences: dict[str, list[str]] = collections.defaultdict(list)
-    spellings: dict[str, collections.Counter[str]] = collections.defaultdict(collections.Counter)
-    for record in files.read_table(path, [text_column, label_column]):
-        if not record.values:
-            continue
-        text, written = record.values
-        label = _label(written)
-        spellings[label][" ".join(written.split()) if label == fold(written) else label] += 1
-        if len(spellings) > MAX_STYLES + len(style_of):
-            raise UserError(
-                f"The column {label_column!r} of {path} has over {MAX_STYLES} different values. "
-                "Name the column that holds each text's style or rating."
-            )
-        if label in _NO_LABEL and label not in style_of:
-            builder.audit.skipped["no label"] += 1
-        elif labels and label not in style_of:
-            builder.audit.skipped[f"label {label[:40]!r} left out"] += 1
-        elif added := _sentences(builder, text):
-            sentences[label] += added
-
-    if not spellings:
-        raise UserError(f"There are no rows below the header of {path}.")
-    for style in labels or ():
-        if style not in map(style_of.get, spellings):
-            found = ", ".join(repr(label[:40]) for label in sorted(spellings)[:20])
-            raise UserError(
-                f"No row of {path} has a label that means {style!r}. "
-                f"The labels in {label_column!r} are: {found}."
-            )
-    if not sentences:
+    records = files.read_table(path, [text_column, label_column])
+    rows = (("train", r.values[0], r.values[1]) for r in records if r.values)
+    styles = labelled.by_style(rows, labels, builder.audit.skipped, str(path), label_column)
+    if not styles:
         raise UserError(
             f"No row of {path} has both words in {text_column!r} and a {label_column!r}."
         )
-    for label, added in sentences.items():
-        style = style_of.get(label) or spellings[label].most_common(1)[0][0]
-        builder.add(attribute, style, "train", added)
-
-
-def _sentences(builder: CorpusBuilder, text: str) -> list[str]:
-    if not isinstance(text, str):
-        raise UserError(
-            f"Each text must be a string, but one is {type(text).__name__}: {text!r:.40}"
-        )
-    sentences = [s for s in tokenized_sentences(_BREAK.sub(" ", text).strip()) if tokens.is_word(s)]
-    if not sentences:
-        builder.audit.skipped["no words"] += 1
-    return sentences
-
-
-def _label(written: object) -> str:
-    """One spelling for `Positive` and `positive`, and for `5`, `5.0` and `5,00`."""
-    label = fold(str(written))
-    if numeral := _NUMERAL.fullmatch(label):
-        return f"{numeral[1]}.{numeral[2]}" if numeral[2] else numeral[1]
-    return label
-
-
-def _style_of(labels: Labels) -> dict[str, str]:
-    style_of: dict[str, str] = {}
-    for style, group in labels.items():
-        for label in map(_label, [group] if isinstance(group, str | int | float) else group):
-            if style_of.setdefault(label, style) != style:
-                raise UserError(
-                    f"The label {label!r} cannot mean {style_of[label]!r} and {style!r}."
-                )
-    return style_of
+    for (style, split), sentences in styles.items():
+        builder.add(attribute, style, split, sentences)
