@@ -5,16 +5,14 @@
 """
 
 import dataclasses
-import itertools
 import time
 from typing import Any, Literal
 
 from etils import epath
 
-from experiments import binary
+from experiments import binary, ns_search
 from jaxstyle.evaluation.judges import Judges
-from jaxstyle.evaluation.suite import evaluate
-from jaxstyle.recipes import assembly, autoencoder, operators
+from jaxstyle.recipes import assembly, autoencoder
 from jaxstyle.recipes.data import Data
 from jaxstyle.text.corpus import read_corpus
 from jaxstyle.transfer import Model
@@ -36,7 +34,7 @@ class Flags(autoencoder.Settings):
 
     data: list[str]
     workdir: epath.Path
-    drop_rates: tuple[float, ...] = (0.0, 0.15, 0.3, 0.45, 0.6, 0.75, 0.9)
+    drop_rates: tuple[float, ...] = ns_search.DROP_RATES
     scales: tuple[float, ...] = (1.0, 1.25, 1.5, 1.75)
     min_accuracy: float = 80.0
     map: Literal["ns", "ot", "mean"] = "ns"
@@ -52,42 +50,27 @@ def run(flags: Flags) -> dict[str, Any]:
     own = binary.part(flags, autoencoder.Settings)
     codec = autoencoder.train(data, own, flags.workdir / "autoencoder", flags.seed)
 
-    def scored(model: Model, split: str) -> tuple[assembly.Outputs, dict[str, Any]]:
-        outputs = assembly.transfer_split(model, corpus, split)
-        options: dict[str, Any] = {"classifier_only": True, "baselines": False, "judges": judges}
-        return outputs, evaluate(corpus, {"ns": outputs}, split=split, **options).summary
+    models = ns_search.Models.fit(data, codec, settings, flags.drop_rates).changed(kind=flags.map)
+    dev = ns_search.Trial(corpus, judges, "dev").search(models, models.grid(flags.scales))
+    best = ns_search.best_bleu(dev, flags.min_accuracy)
+    unscaled = ns_search.best_bleu(ns_search.unscaled(dev), flags.min_accuracy)
+    dataclasses.replace(models.at(best), quality=dev[best]).save(flags.workdir / "model")
 
-    rates = flags.drop_rates if flags.classifier_weight else (0.0,)
-    fitted = dict(zip(rates, operators.fit(data, codec, rates), strict=True))
-
-    def model_at(rate: float, scale: float) -> Model:
-        methods = {"ns": dataclasses.replace(fitted[rate], kind=flags.map, scale=scale)}
-        return assembly.assemble(data, methods, {**settings, "drop_rate": rate, "scale": scale})
-
-    def scores(summary: dict[str, Any], rate: float, scale: float) -> dict[str, float]:
-        return {"drop_rate": rate, "scale": scale, **summary["systems"]["ns"]["scores"]}
-
-    grid = itertools.product(rates, sorted({1.0, *flags.scales}))
-    dev = {at: scores(scored(model_at(*at), "dev")[1], *at) for at in grid}
-    ranked = sorted(
-        dev, key=lambda at: (-min(dev[at]["accuracy"], flags.min_accuracy), -dev[at]["bleu"])
-    )
-    best, unscaled = ranked[0], next(at for at in ranked if at[1] == 1)
-    dataclasses.replace(model_at(*best), quality=dev[best]).save(flags.workdir / "model")
-
-    split = "test" if len(corpus.test) else "dev"
-    outputs, summary = scored(Model.load(flags.workdir / "model"), split)
-    assembly.write_outputs(outputs, flags.workdir / "outputs" / split)
+    final = ns_search.Trial.final(corpus, judges)
+    outputs = final.rewrite(Model.load(flags.workdir / "model"))
+    assembly.write_outputs(outputs, flags.workdir / "outputs" / final.split)
+    evaluation = final.score({"ns": outputs})
     results = {
         "settings": settings,
-        "split": split,
-        **scores(summary, *best),
+        "split": final.split,
+        **best._asdict(),
+        **evaluation.scores["ns"],
         "reconstruction_bleu": autoencoder.reconstruct(
-            codec, data, getattr(corpus, split).sentences
+            codec, data, getattr(corpus, final.split).sentences
         )[1],
-        "at_scale_1": scores(scored(model_at(*unscaled), split)[1], *unscaled),
+        "at_scale_1": final.search(models, [unscaled])[unscaled],
         "dev": list(dev.values()),
-        "evaluation": summary,
+        "evaluation": evaluation.summary,
     }
     return binary.write_results(flags.workdir, results, start)
 
