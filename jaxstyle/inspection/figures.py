@@ -3,12 +3,14 @@
 import contextlib
 import io
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import matplotlib
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.image import AxesImage
 
 from jaxstyle.inspection.geometry import StyleMatrix
 
@@ -68,6 +70,14 @@ def in_best_plane(vectors_SxD: np.ndarray) -> np.ndarray:
     return points * np.where(points[0] < 0, -1, 1)
 
 
+def scaled_to_plane(vectors_SxD: np.ndarray) -> np.ndarray:
+    """Classical multidimensional scaling: the points [S, 2] that best keep the vectors' distances.
+
+    For Euclidean distances that is the best plane through the vectors' mean (Gower, 1966).
+    """
+    return in_best_plane(vectors_SxD - vectors_SxD.mean(axis=0))
+
+
 @_drawing()
 def arrows(matrices: Mapping[str, StyleMatrix]) -> bytes:
     """The styles' first eigenvectors as arrows, and beside them their second (figure 1)."""
@@ -88,14 +98,10 @@ def arrows(matrices: Mapping[str, StyleMatrix]) -> bytes:
     return _svg(figure)
 
 
-@_drawing()
-def heatmaps(matrices: Mapping[str, StyleMatrix]) -> bytes:
-    """The entries of each style's leading eigenvectors, on one colour scale (figure 2)."""
-    blocks = [matrix.eigenvectors[:HEATMAP_ROWS] for matrix in matrices.values()]
+def draw_heatmaps(panels: Iterable[Axes], blocks: Sequence[np.ndarray]) -> AxesImage:
+    """Draws each block of eigenvectors [R, D] in a panel, on one colour scale. Returns an image."""
     limit = np.quantile(np.abs(np.concatenate(blocks)), 0.99)
-    figure = Figure((_WIDTH, 0.5 + 1.7 * len(blocks)), layout="constrained")
-    panels = figure.subplots(len(blocks), sharex=True, squeeze=False)[:, 0]
-    for axes, name, block_RxD in zip(panels, matrices, blocks, strict=True):
+    for axes, block_RxD in zip(panels, blocks, strict=True):
         rows, width = block_RxD.shape
         edges = (0.5, width + 0.5, max(rows, 1) + 0.5, 0.5)
         image = axes.imshow(
@@ -106,6 +112,17 @@ def heatmaps(matrices: Mapping[str, StyleMatrix]) -> bytes:
             extent=edges,
             clim=(-limit, limit),
         )
+    return image
+
+
+@_drawing()
+def heatmaps(matrices: Mapping[str, StyleMatrix]) -> bytes:
+    """The entries of each style's leading eigenvectors, on one colour scale (figure 2)."""
+    blocks = [matrix.eigenvectors[:HEATMAP_ROWS] for matrix in matrices.values()]
+    figure = Figure((_WIDTH, 0.5 + 1.7 * len(blocks)), layout="constrained")
+    panels = figure.subplots(len(blocks), sharex=True, squeeze=False)[:, 0]
+    image = draw_heatmaps(panels, blocks)
+    for axes, name in zip(panels, matrices, strict=True):
         axes.set_title(name, loc="left")
         axes.set_ylabel("Rank")
     panels[-1].set_xlabel("Dimension")

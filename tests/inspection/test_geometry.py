@@ -5,7 +5,7 @@ import pytest
 
 from jaxstyle import inspection, style
 from jaxstyle.errors import UserError
-from jaxstyle.inspection import geometry
+from jaxstyle.inspection import figures, geometry
 from jaxstyle.text.batches import Encoded
 
 
@@ -52,3 +52,12 @@ def test_a_style_added_from_past_sentences_lies_nearest_to_past(toy_model):
     table = inspection.distances(toy_model.add_style("bygone", toy_model.examples["past"]))
     np.testing.assert_array_equal(table, table.T)
     assert geometry.style_names(toy_model)[table[-1, :-1].argmin()] == "past"
+
+
+def test_scaling_to_a_plane_is_torgersons_from_the_distances_alone():
+    vectors = np.random.default_rng(0).normal(size=(8, 30)) + 3
+    centring = np.eye(8) - 1 / 8
+    squares = np.square(vectors[:, None] - vectors).sum(-1)
+    values, axes = np.linalg.eigh(-centring @ squares @ centring / 2)
+    expected = (axes * np.abs(values) ** 0.5)[:, :-3:-1]
+    np.testing.assert_allclose(abs(figures.scaled_to_plane(vectors)), abs(expected), atol=1e-9)
