@@ -1,0 +1,42 @@
+"""Sample sentences, drawn by seed and not picked."""
+
+import dataclasses
+
+import numpy as np
+
+from experiments.style_matrix import corpora
+from jaxstyle.errors import UserError
+from jaxstyle.text.corpus import Corpus
+
+SOURCE = "Source"
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Draw:
+    """Which sentences are shown.
+
+    Attributes:
+        samples: How many of each style.
+        sample_seed: Another gives other sentences from the same models.
+    """
+
+    samples: int = 3
+    sample_seed: int = 0
+
+    def __post_init__(self) -> None:
+        if self.samples < 1 or self.sample_seed < 0:
+            raise UserError("--samples must be at least 1, and --sample_seed at least 0.")
+
+    def places(self, corpus: Corpus, split: str = "test") -> dict[str, list[int]]:
+        """For each style, places in `corpus.sentences(split, style)`. More samples add to fewer."""
+        rng = np.random.default_rng(self.sample_seed)
+        return {
+            style: rng.permutation(len(corpus.sentences(split, style)))[: self.samples].tolist()
+            for style in corpora.styles(corpus)
+        }
+
+    def sources(self, corpus: Corpus, split: str = "test") -> dict[str, list[str]]:
+        return {
+            style: [corpus.sentences(split, style)[row] for row in rows]
+            for style, rows in self.places(corpus, split).items()
+        }
