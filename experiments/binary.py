@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import os
 import re
 import resource
 import sys
@@ -14,6 +15,7 @@ from absl import app, logging
 from absl import flags as absl_flags
 from etils import eapp, epath
 
+from jaxstyle import hosts, storage
 from jaxstyle.errors import UserError
 from jaxstyle.text.corpus import Corpus
 from jaxstyle.training import checkpoints
@@ -34,7 +36,8 @@ def main(run: Callable[[F], object], kind: type[F]) -> None:
     def call(flags: F) -> None:
         logging.set_verbosity(logging.WARNING)
         try:
-            run(flags)
+            with hosts.joined():
+                run(flags)
         except (UserError, OSError) as error:
             sys.exit(str(error))
         except KeyboardInterrupt:
@@ -45,7 +48,8 @@ def main(run: Callable[[F], object], kind: type[F]) -> None:
 
 def part(flags: Any, kind: type[F]) -> F:
     """The flags that belong to one of their base classes."""
-    return kind(**{field.name: getattr(flags, field.name) for field in dataclasses.fields(kind)})  # type: ignore[arg-type]
+    names = [field.name for field in dataclasses.fields(kind) if field.init]  # type: ignore[arg-type]
+    return kind(**{name: getattr(flags, name) for name in names})
 
 
 def settings(flags: Any) -> dict[str, Any]:
@@ -64,15 +68,15 @@ def model_folder(workdir: epath.Path, name: str, corpus: Corpus) -> epath.Path:
     return workdir / "checkpoints" / f"{name}-{corpus.digest[:8]}"
 
 
-def write(path: epath.Path, content: str | bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(content.encode() if isinstance(content, str) else content)
+def write(path: os.PathLike[str] | str, content: str | bytes) -> None:
+    """Writes a file and its folders. Every host calls it, and the first one writes."""
+    storage.write({storage.path(path): content})
 
 
 def fill(page: Path, name: str, text: str) -> None:
     """Replaces what stands between <!-- name --> and <!-- end --> in a page."""
     block = re.compile(rf"(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", re.DOTALL)
-    page.write_text(block.sub(lambda _: f"{text.rstrip()}\n", page.read_text("utf-8"), 1), "utf-8")
+    write(page, block.sub(lambda _: f"{text.rstrip()}\n", page.read_text("utf-8"), 1))
 
 
 def write_results(folder: epath.Path, results: dict[str, Any], start: float) -> dict[str, Any]:

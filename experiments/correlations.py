@@ -122,7 +122,7 @@ def table(result: dict[str, Any]) -> str:
 def main(flags: Flags) -> None:
     lexicon = read_lexicon(sorted(pathlib.Path(flags.lexicon).glob("*.txt")))
     result = measure(Judges(read_corpus([flags.data])), pathlib.Path(flags.ratings), lexicon)
-    pathlib.Path(flags.out).write_text(json.dumps(result, indent=2) + "\n", "utf-8")
+    binary.write(flags.out, json.dumps(result, indent=2) + "\n")
     page = pathlib.Path(flags.page)
     binary.fill(page, "correlations", table(result))
     print(table(result), end="")

@@ -13,6 +13,7 @@ import numpy as np
 from etils import epath
 
 from experiments import binary
+from jaxstyle import bundle
 from jaxstyle.editing.editor import Editor
 from jaxstyle.editing.search import Effort
 from jaxstyle.evaluation import Judges, evaluate
@@ -59,7 +60,7 @@ class Flags:
 
 def trained(flags: Flags, data: Data) -> Model:
     folder, start = flags.workdir / "model", time.monotonic()
-    if not folder.exists():
+    if not bundle.exists(folder):
         settings = editor_settings(data)
         methods = {"edit": editor.train(data, settings, flags.workdir / "editor", flags.seed)}
         record = {

@@ -99,7 +99,7 @@ def main(flags: Flags) -> None:
         "judges": judges.digest,
     }
     text = json.dumps(results, indent=2) + "\n"
-    pathlib.Path(flags.out).write_text(text, encoding="utf-8")
+    binary.write(flags.out, text)
     print(text, end="")
 
 

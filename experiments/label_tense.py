@@ -4,13 +4,14 @@ python -m experiments.label_tense --data=CORPUS_FOLDER --out=FOLDER [--limit=N]
 """
 
 import dataclasses
-import pathlib
+import functools
+import itertools
 import random
 
 from tqdm import tqdm
 
 from experiments import binary
-from jaxstyle import corpora, tense
+from jaxstyle import corpora, hosts, storage, tense
 from jaxstyle.errors import UserError
 from jaxstyle.text import corpus, lines
 
@@ -33,24 +34,26 @@ class Flags:
 
 
 def main(flags: Flags) -> None:
-    out = pathlib.Path(flags.out)
+    out = storage.path(flags.out)
     if flags.limit is not None and flags.limit < 1:
         raise UserError(f"--limit must be at least 1, but is {flags.limit}.")
-    if out.exists() and (not out.is_dir() or any(out.iterdir())):
+    if hosts.first(lambda: out.exists() and (not out.is_dir() or any(out.iterdir()))):
         raise UserError(f"{out} already exists. Choose a new folder.")
     labelled: dict[str, list[str]] = {}
     for split in corpus.SPLITS:
         paths = sorted(corpora.locate(flags.data).glob(f"{split}.*.txt"))
         sentences = list(dict.fromkeys(s.strip() for path in paths for s in lines.read_lines(path)))
         random.Random(flags.seed).shuffle(sentences)
-        for sentence in tqdm(sentences[: flags.limit], split, disable=None):
-            if label := tense.label(sentence):
+        sentences = sentences[: flags.limit]
+        own = map(tense.label, tqdm(hosts.share(sentences), split, disable=None))
+        labels = itertools.chain(*hosts.gather(functools.partial(list, own)))
+        for sentence, label in zip(sentences, labels, strict=True):
+            if label:
                 labelled.setdefault(f"{split}.{label}.txt", []).append(sentence)
     if not labelled:
         raise UserError(f"{flags.data} has no SPLIT.STYLE.txt file with a sentence of one tense.")
-    out.mkdir(parents=True, exist_ok=True)
+    storage.write({out / name: "\n".join([*each, ""]) for name, each in labelled.items()})
     for name, sentences in sorted(labelled.items()):
-        (out / name).write_text("".join(f"{s}\n" for s in sentences), encoding="utf-8")
         print(f"{name}\t{len(sentences)}")
 
 

@@ -98,7 +98,7 @@ def score(root: pathlib.Path, flags: Flags) -> dict[str, Any]:
     )
     evaluation.summary["baselines"] += gamed
     if flags.report:
-        pathlib.Path(flags.report).write_text(report.html_report(evaluation), "utf-8")
+        binary.write(flags.report, report.html_report(evaluation))
     for system in evaluation.summary["systems"].values():
         system["directions"] = {name: d["scores"] for name, d in system["directions"].items()}
     people = evaluate(corpus, references, baselines=False, resamples=0, judges=judges).scores
@@ -202,9 +202,8 @@ def main(flags: Flags) -> None:
     if flags.root:
         enable_compilation_cache()
         text = _compact(score(pathlib.Path(flags.root), flags))
-        results.mkdir(parents=True, exist_ok=True)
-        (results / f"leaderboard_{flags.corpus}.json").write_text(text, "utf-8")
-    pathlib.Path(flags.page).write_text(page(results), "utf-8")
+        binary.write(results / f"leaderboard_{flags.corpus}.json", text)
+    binary.write(flags.page, page(results))
     print(flags.page)
 
 

@@ -6,12 +6,14 @@
 """
 
 import dataclasses
+import tempfile
 import time
 from typing import Any
 
 from etils import epath
 
 from experiments import binary, label_tense
+from jaxstyle import hosts
 from jaxstyle.recipes import autoencoder, train
 from jaxstyle.recipes.data import Data
 from jaxstyle.text.corpus import read_corpus
@@ -41,9 +43,12 @@ class Flags:
 def run(flags: Flags) -> dict[str, Any]:
     start, tense = time.monotonic(), flags.workdir / "tense"
     binary.claim(flags.workdir, binary.settings(flags))
-    if not tense.exists():
+    if not hosts.first(tense.exists):
         label_tense.main(label_tense.Flags(data=flags.data, out=str(tense)))
-    data = Data.of(read_corpus([f"sentiment={flags.data}", f"tense={tense}"]))
+    with tempfile.TemporaryDirectory() as local:  # A corpus cannot be read from a bucket.
+        for path in tense.iterdir():
+            path.copy(epath.Path(local, path.name))
+        data = Data.of(read_corpus([f"sentiment={flags.data}", f"tense={local}"]))
     edit = dataclasses.replace(train.editor_settings(data), epochs=flags.editor_epochs)
     ns = autoencoder.Settings(
         size=flags.autoencoder_size, vector_size=edit.vector_size, epochs=flags.autoencoder_epochs

@@ -76,7 +76,7 @@ def main(flags: Flags) -> None:
         len(examples) / (time.process_time() - start)
     )
     text = json.dumps(results, indent=2, sort_keys=True) + "\n"
-    pathlib.Path(flags.out).write_text(text, encoding="utf-8")
+    binary.write(flags.out, text)
     print(text, end="")
 
 

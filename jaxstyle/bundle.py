@@ -1,16 +1,16 @@
 """A model on disk: a folder with bundle.json and weights.npz. Opening one runs no code."""
 
+import io
 import json
 import os
-import shutil
 import zipfile
 import zlib
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from flax import traverse_util
 
+from jaxstyle import hosts, storage
 from jaxstyle.errors import UserError
 
 FORMAT = 1
@@ -21,37 +21,32 @@ def write(
     folder: os.PathLike[str] | str, description: dict[str, Any], arrays: dict[str, Any]
 ) -> None:
     """Writes a bundle, or replaces one. Other files in the folder stay."""
-    folder = Path(folder).resolve()
-    partial = folder.with_name(f".{folder.name}.{os.getpid()}.partial")
-    partial.mkdir(parents=True)
-    try:
-        np.savez(
-            partial / WEIGHTS, allow_pickle=False, **traverse_util.flatten_dict(arrays, sep="/")
-        )
-        header = {"format": FORMAT, "checksum": zlib.crc32((partial / WEIGHTS).read_bytes())}
-        text = json.dumps(header | description, ensure_ascii=False, indent=1)
-        (partial / DESCRIPTION).write_text(text + "\n", encoding="utf-8")
-        folder.mkdir(exist_ok=True)
-        for name in (WEIGHTS, DESCRIPTION):
-            shutil.move(partial / name, folder / name)
-    finally:
-        shutil.rmtree(partial)
+    folder, file = storage.path(folder), io.BytesIO()
+    np.savez(file, allow_pickle=False, **traverse_util.flatten_dict(arrays, sep="/"))
+    weights = file.getvalue()
+    header = {"format": FORMAT, "checksum": zlib.crc32(weights)}
+    text = json.dumps(header | description, ensure_ascii=False, indent=1)
+    storage.write({folder / WEIGHTS: weights, folder / DESCRIPTION: text + "\n"})
+
+
+def exists(folder: os.PathLike[str] | str) -> bool:
+    return hosts.first(storage.path(folder).joinpath(DESCRIPTION).is_file)
 
 
 def read(folder: os.PathLike[str] | str) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The description and the nested arrays that `write` was given."""
-    folder = Path(folder)
-    if not (folder / DESCRIPTION).is_file():
-        inner = folder / "model"
-        hint = f" Did you mean {inner}?" if (inner / DESCRIPTION).is_file() else ""
+    """The description and the nested arrays that `write` was given, as the first host sees them."""
+    folder = storage.path(folder)
+    if not exists(folder):
+        hint = f" Did you mean {folder / 'model'}?" if exists(folder / "model") else ""
         raise UserError(f"There is no model in {folder}: it has no {DESCRIPTION}.{hint}")
     try:
-        description = json.loads((folder / DESCRIPTION).read_bytes())
+        description = json.loads(hosts.first((folder / DESCRIPTION).read_bytes))
         version = int(description.pop("format"))
         if version <= FORMAT:
-            if zlib.crc32((folder / WEIGHTS).read_bytes()) != description.pop("checksum"):
+            weights = hosts.first((folder / WEIGHTS).read_bytes)
+            if zlib.crc32(weights) != description.pop("checksum"):
                 raise ValueError(f"{WEIGHTS} is not the file that was saved")
-            with np.load(folder / WEIGHTS, allow_pickle=False) as arrays:
+            with np.load(io.BytesIO(weights), allow_pickle=False) as arrays:
                 return description, traverse_util.unflatten_dict(dict(arrays), sep="/")
     except (
         AttributeError,

@@ -3,35 +3,41 @@
 import dataclasses
 import functools
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
-from jaxstyle import decoding, style
+from jaxstyle import decoding, hosts, style
 from jaxstyle.models.autoencoder import Autoencoder
+from jaxstyle.models.cross_aligned import CrossAligned
+from jaxstyle.models.style_embedding import StyleEmbedding
 from jaxstyle.nn.linear import product, transposed
 from jaxstyle.nn.recurrent import look_up
 from jaxstyle.nn.softmax import pick
 from jaxstyle.text.batches import MAX_TOKENS, Batch, Encoded, by_sentence, in_order
-from jaxstyle.text.vocabulary import PAD
+from jaxstyle.text.vocabulary import END, PAD
 from jaxstyle.training.step import Params
 
+Module = TypeVar("Module", Autoencoder, CrossAligned, StyleEmbedding)
 SHORTLIST = 1024
 _ROWS = 256  # Hypotheses decoded together.
 EXTRA_TOKENS = 6  # How much longer than its source an output may grow.
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
-class Codec:
-    """An autoencoder with its weights."""
+class Codec(Generic[Module]):
+    """An encoder and decoder with their weights.
 
-    module: Autoencoder
+    The module has `tables`, `encode`, `start` and `step`, and its parameters a "readout".
+    """
+
+    module: Module
     params: Params
 
-    @functools.cached_property
+    @hosts.per_device
     def _on_device(self) -> tuple[Params, Any]:
         variables = jax.device_put({"params": self.params})
         return variables, _tables(self.module, variables)
@@ -75,6 +81,19 @@ class Codec:
             parts.append(_decode(self.module, beam, shortlist, *self._on_device, *inputs))
         return np.concatenate(parts)[np.argsort(order)]
 
+    def best(
+        self,
+        z_NxD: np.ndarray,
+        sources: Encoded,
+        beam: int,
+        count: int,
+        move: tuple[style.Map, float] | None = None,
+    ) -> list[list[list[int]]]:
+        """For each vector, the ids of its `count` best sentences, less any that is empty."""
+        width = min(max(beam, count), self.module.vocabulary_size - 1)
+        found = self.decode(z_NxD, sources, width, move=move)[:, :count].tolist()
+        return [[ids[: ids.index(END)] for ids in best if ids[0] != END] for best in found]
+
 
 def _rare_words(tokens_BxT: np.ndarray, shortlist: int) -> np.ndarray:
     """Each sentence's distinct words beyond the shortlist, padded to one of two widths."""
@@ -85,23 +104,23 @@ def _rare_words(tokens_BxT: np.ndarray, shortlist: int) -> np.ndarray:
 
 
 @functools.partial(jax.jit, static_argnums=0)
-def _tables(module: Autoencoder, variables: Params) -> Any:
+def _tables(module: Module, variables: Params) -> Any:
     return module.apply(variables, method="tables")
 
 
 @functools.partial(jax.jit, static_argnums=0)
-def _encode(module: Autoencoder, variables: Params, tables: Any, batch: Batch) -> Any:
+def _encode(module: Module, variables: Params, tables: Any, batch: Batch) -> Any:
     return module.apply(variables, batch, tables[0], method="encode")
 
 
 @functools.partial(jax.jit, static_argnums=0)
-def _classify(module: Autoencoder, variables: Params, z: Array) -> Any:
+def _classify(module: Module, variables: Params, z: Array) -> Any:
     return jax.tree.map(jax.nn.log_softmax, module.apply(variables, z, method="classify"))
 
 
 @functools.partial(jax.jit, static_argnums=(0, 1, 2))
 def _decode(
-    module: Autoencoder,
+    module: Module,
     beam: int,
     shortlist: int,
     variables: Params,
@@ -113,6 +132,7 @@ def _decode(
 ) -> Array:
     if move is not None:
         z_BxD = style.apply(move[0], z_BxD, move[1])
+    z_BxD = module.bind(variables).start(z_BxD)
     rows, bias = (variables["params"]["readout"][name] for name in ("rows", "bias"))
     common_HxC, common_bias = transposed(rows[:shortlist]), bias[:shortlist].at[PAD].set(-jnp.inf)
     own_BxRxH, own_bias = rows[own_BxR], jnp.where(own_BxR == PAD, -jnp.inf, bias[own_BxR])

@@ -4,12 +4,13 @@ import dataclasses
 import itertools
 import math
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, Literal
 
 import numpy as np
 
-from jaxstyle import bundle
+from jaxstyle import bundle, hosts
+from jaxstyle.adversarial import Adversarial
 from jaxstyle.editing.editor import Editor
 from jaxstyle.errors import UserError
 from jaxstyle.method import BACKGROUND, Ids, Method, Request
@@ -24,6 +25,7 @@ from jaxstyle.text.vocabulary import UNKNOWN, Vocabulary
 METHODS: dict[str, Any] = {
     "edit": Editor,
     "ns": Operators,
+    "adversarial": Adversarial,
 }  # The first that a model has is default.
 MAX_BEAM = 64
 MAX_STRENGTH = 10
@@ -100,15 +102,15 @@ class Model:
         beam: int = 1,
         n_best: int = 0,
     ) -> list[Rewrite]:
-        """Rewrites texts, and tells what changed.
+        """Rewrites texts, and tells what changed. Hosts and their devices each take a part.
 
         Args:
             texts: Raw text, of any number of sentences each.
             to: The target style, or one for each of several attributes: "positive,past".
             source: The style that the texts are in. By default each sentence's is inferred.
-            method: "edit" or "ns". By default "edit", if the model has it.
+            method: "edit", "ns" or "adversarial". By default the first that the model has.
             strength: Above 1 favours style, below 1 content; 0 changes nothing.
-            beam: The beam width of the NS method.
+            beam: The beam width of the NS and adversarial methods.
             n_best: How many rewrites to list as alternatives.
         """
         if isinstance(texts, str):
@@ -123,14 +125,18 @@ class Model:
             raise UserError(
                 f"The source style {sources[stray.pop()]!r} has no target to go with it."
             )
-        results = []
-        for chunk in self._chunks(texts):
-            pieces = [piece for _, own in chunk for piece in own]
-            for attribute, target in targets.items() if pieces else ():
-                request = Request(BACKGROUND, target, strength, beam, max(n_best, 1))
-                _move(pieces, chosen, self._sides(attribute), sources.get(attribute), request)
-            results += [self._result(raw, own, n_best) for raw, own in chunk]
-        return results
+
+        def work(part: list[str]) -> list[Rewrite]:
+            results = []
+            for chunk in self._chunks(part):
+                pieces = [piece for _, own in chunk for piece in own]
+                for attribute, target in targets.items() if pieces else ():
+                    request = Request(BACKGROUND, target, strength, beam, max(n_best, 1))
+                    _move(pieces, chosen, self._sides(attribute), sources.get(attribute), request)
+                results += [self._result(raw, own, n_best) for raw, own in chunk]
+            return results
+
+        return _shared(work, list(texts))
 
     def classify(self, texts: Iterable[str], like: str, method: str | None = None) -> list[str]:
         """Each text's likeliest style, among those of the attribute that has the style `like`.
@@ -263,6 +269,18 @@ class Model:
             return cls(**fields)
         except (AttributeError, KeyError, TypeError, ValueError) as error:
             raise bundle.damaged(folder, error) from error
+
+
+def _shared(work: Callable[[list[str]], list[Rewrite]], texts: list[str]) -> list[Rewrite]:
+    """Every host is given all of the texts, works on its share, and gets all of the results."""
+    own = hosts.share(texts)
+    if hosts.count() == 1:
+        return hosts.over_devices(work, own)
+    parts = hosts.gather(lambda: [vars(result) for result in hosts.over_devices(work, own)])
+    return [
+        Rewrite(**fields | {"edits": [Edit(*edit) for edit in fields["edits"]]})
+        for fields in itertools.chain(*parts)
+    ]
 
 
 def _readable(piece: _Piece) -> bool:

@@ -19,6 +19,7 @@ COMMANDS = {
     "evaluate": "Score the outputs of style transfer systems.",
     "sheets": "Make sheets on which people rate outputs, and score the ratings.",
 }
+_ON_SEVERAL_HOSTS = ("transfer", "train")
 _INTERRUPTED, _PIPE_CLOSED = 130, 141  # What a shell reports for SIGINT and SIGPIPE.
 
 
@@ -66,7 +67,14 @@ def _run(argv: list[str]) -> None:
     if argv and argv[0] in COMMANDS:
         command = importlib.import_module(f"jaxstyle.cli.{argv[0].replace('-', '_')}")
         command.add_arguments(parsers[argv[0]])
-        command.run(parsers[argv[0]].parse_args(argv[1:]))
+        args = parsers[argv[0]].parse_args(argv[1:])
+        if argv[0] in _ON_SEVERAL_HOSTS:
+            from jaxstyle import hosts
+
+            with hosts.joined():
+                command.run(args)
+        else:
+            command.run(args)
     elif parser.parse_args(argv).version:
         from importlib import metadata
 

@@ -43,36 +43,44 @@ def path(text: str) -> pathlib.Path:
     return pathlib.Path(os.path.expanduser(text))
 
 
+def folder(text: str) -> os.PathLike[str]:
+    """Parses a path, which may be in a gs:// bucket."""
+    from etils import epath
+
+    return epath.Path(text) if text.startswith("gs://") else path(text)
+
+
 def add_model(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--model", type=path, metavar="DIR", help="a model's folder (default: the starter model)"
+        "--model", type=folder, metavar="DIR", help="a model's folder (default: the starter model)"
     )
 
 
 def add_out(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--out", type=path, required=True, metavar="DIR", help="the folder for the new model"
+        "--out", type=folder, required=True, metavar="DIR", help="the folder for the new model"
     )
     parser.add_argument("--overwrite", action="store_true", help="replace a model already there")
 
 
 def check_out(args: argparse.Namespace) -> None:
     """Refuses an --out that would lose something, before any work is done."""
-    from jaxstyle import bundle
+    from jaxstyle import bundle, hosts, storage
 
-    if args.out.exists() and not args.out.is_dir():
-        raise UserError(f"{args.out} is a file. --out names a folder for the model.")
+    out = storage.path(args.out)
+    if hosts.first(out.is_file):
+        raise UserError(f"{out} is a file. --out names a folder for the model.")
     if not args.overwrite and any(
-        (args.out / name).exists() for name in (bundle.DESCRIPTION, bundle.WEIGHTS)
+        hosts.first((out / name).exists) for name in (bundle.DESCRIPTION, bundle.WEIGHTS)
     ):
         raise UserError(
-            f"There is already a model in {args.out}. Choose another --out, or add --overwrite."
+            f"There is already a model in {out}. Choose another --out, or add --overwrite."
         )
 
 
-def transfer_command(folder: pathlib.Path, style: str) -> str:
+def transfer_command(model: os.PathLike[str], style: str) -> str:
     """A command to paste that tries a new model."""
-    return shlex.join(["jaxstyle", "transfer", f"--model={folder}", f"--to={style}", "Your text."])
+    return shlex.join(["jaxstyle", "transfer", f"--model={model}", f"--to={style}", "Your text."])
 
 
 def given(args: argparse.Namespace, *names: str) -> dict[str, Any]:

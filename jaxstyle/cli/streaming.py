@@ -13,10 +13,12 @@ class ReadAhead:
     """Reads one batch ahead in a thread. Iterating takes whatever has arrived so far.
 
     So a file is rewritten thousands of lines at a time, while a program that writes one line and
-    waits gets its answer. An error in reading is raised after the records before it.
+    waits gets its answer. An error in reading is raised after the records before it. A batch holds
+    work for as many `devices` as are given.
     """
 
-    def __init__(self, records: Iterable[Record]) -> None:
+    def __init__(self, records: Iterable[Record], devices: int = 1) -> None:
+        self._devices = devices
         self._changed = threading.Condition()
         self._batch: list[Record] = []
         self._characters = 0
@@ -38,7 +40,8 @@ class ReadAhead:
                 return
 
     def _has_room(self) -> bool:
-        return len(self._batch) < BATCH_RECORDS and self._characters < BATCH_CHARACTERS
+        filled = max(len(self._batch) / BATCH_RECORDS, self._characters / BATCH_CHARACTERS)
+        return filled < self._devices
 
     def _read(self, records: Iterable[Record]) -> None:
         try:

@@ -24,9 +24,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--to", required=True, metavar="STYLE", help="the target style, or several: positive,past")
     add("--from", dest="source", metavar="STYLE", help="the input's style (default: inferred)")
     options.add_model(parser)
-    add("--method", choices=["edit", "ns"], help="edit words (default), or decode anew as NS does")
+    add("--method", choices=["edit", "ns", "adversarial"], help="default: the model's first")
     add("--strength", type=float, metavar="X", help="above 1 favours style, below 1 content")
-    add("--beam", type=int, metavar="N", help="the beam width of --method=ns")
+    add("--beam", type=int, metavar="N", help="the beam width of ns and adversarial")
     add("--input", type=options.path, metavar="FILE", help="a text, CSV, TSV or JSON Lines file")
     add("--text_column", metavar="NAME", help="read a table, and rewrite this column of it")
     add(
@@ -39,30 +39,38 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from jaxstyle import cache
+    import jax
+
+    from jaxstyle import cache, hosts
 
     if args.n_best is not None and args.format != "jsonl":
         raise UserError("--n_best needs --format=jsonl, which has room for several rewrites.")
-    batches = ReadAhead(_records(args))
+    records = _records(args)
+    reads = hosts.index() == 0  # It hands the texts to the other hosts, and writes the results.
+    batches = iter(ReadAhead(records, jax.device_count()) if reads else ())
     cache.enable_compilation_cache()
     model = jaxstyle.load(args.model)
     settings = options.given(args, "to", "source", "method", "strength", "beam", "n_best")
     model.rewrite([], **settings)  # Refuses bad settings before waiting for any input.
-    if not args.texts and args.input is None and sys.stdin.isatty():
+    if reads and not args.texts and args.input is None and sys.stdin.isatty():
         options.say("Type a text and press Enter. Ctrl-D ends.")
 
     render = _as_json if args.format == "jsonl" else _as_read
     total = failed = 0
-    for batch in batches:
-        rewrites = model.rewrite(
-            [record.values[0] for record in batch if record.values], **settings
-        )
+    batch: list[Record] = []
+
+    def next_texts() -> list[str] | None:
+        batch[:] = next(batches, [])
+        return [record.values[0] for record in batch if record.values] if batch else None
+
+    while (texts := hosts.first(next_texts)) is not None:
+        rewrites = model.rewrite(texts, **settings)
         remaining = iter(rewrites)
         sys.stdout.writelines(render(r, next(remaining) if r.values else None) for r in batch)
         sys.stdout.flush()
         total += len(rewrites)
         failed += sum(rewrite.status == "failed" for rewrite in rewrites)
-    if failed and args.format == "plain":
+    if reads and failed and args.format == "plain":
         options.say(
             f"No rewrite was found for {failed:,} of {total:,} texts, which are unchanged. "
             "--format=jsonl shows which; a higher --strength rewrites more."

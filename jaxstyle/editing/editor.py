@@ -1,7 +1,6 @@
 """A trained editor: the network, the corpus's statistics, and the score that a search climbs."""
 
 import dataclasses
-import functools
 import math
 from collections.abc import Mapping
 from typing import Any
@@ -9,7 +8,7 @@ from typing import Any
 import jax
 import numpy as np
 
-from jaxstyle import bundle
+from jaxstyle import bundle, hosts
 from jaxstyle.editing import direction, leaning, network, weights
 from jaxstyle.editing.phrases import Phrases
 from jaxstyle.editing.search import Effort, search
@@ -40,7 +39,7 @@ class Editor:
     overrides: Mapping[str, float] = dataclasses.field(default_factory=dict)
     effort: Effort = Effort()  # noqa: RUF009 - immutable
 
-    @functools.cached_property
+    @hosts.per_device
     def _network(self) -> tuple[Infiller, Params, Any]:
         params = jax.device_put(self.params)
         return self.module, params, network.prepare(self.module, params)
@@ -73,9 +72,10 @@ class Editor:
         scaled = ("style", "stale", "out_of_place", "margin")
         w = w._replace(**{name: getattr(w, name) * request.strength for name in scaled})
         w = w._replace(threshold=w.threshold - math.log(request.strength))
-        labels = np.stack([chances.argmax(1) for chances in self._trained(data)], axis=1)
-        labels_Nx2xA = np.stack([labels, labels], axis=1).astype(np.int32)
         head = next((n for n, styles in enumerate(self.heads) if request.target in styles), None)
+        labels_Nx2xA = np.zeros((len(data), 2, len(self.heads)), np.int32)
+        if head is None or len(self.heads) > 1:  # Other attributes stay as they are.
+            labels_Nx2xA[:] = np.stack([each.argmax(1) for each in self._trained(data)], 1)[:, None]
         if head is not None:
             labels_Nx2xA[:, :, head] = [self.heads[head].index(name) for name in sides]
         tilt = lean if head is None else np.zeros_like(lean)

@@ -8,6 +8,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
+from jaxstyle import hosts
 from jaxstyle.editing import network
 from jaxstyle.editing.phrases import EMPTY, Phrases
 from jaxstyle.models.infiller import Infiller
@@ -34,9 +35,10 @@ def mean_gaps(phrases: Phrases, module: Infiller, params: Params, data: Encoded)
     params = jax.device_put(params)
     tables = network.prepare(module, params)
     sums = jnp.zeros((len(phrases), module.architecture.vector_size + 1))
-    for batch in itertools.islice(in_order(data), _BATCHES):
+    for batch in itertools.islice(in_order(data), hosts.index(), _BATCHES, hosts.count()):
         tokens = batch.tokens_BxT
         sums = _add_gaps(module, params, tables, tokens, phrases.spans(tokens), sums)
+    sums = jnp.asarray(sum(hosts.gather(lambda: np.asarray(sums))))
     return np.asarray(sums[:, :-1] / jnp.maximum(sums[:, -1:], 1))
 
 

@@ -14,6 +14,7 @@ import jax
 import numpy as np
 import scipy.special
 
+from jaxstyle import hosts
 from jaxstyle.cache import cache_folder
 from jaxstyle.metrics import lexicon
 from jaxstyle.metrics.vectors import WordVectors
@@ -120,13 +121,18 @@ class Judges:
         return self._language_model["perplexity"]
 
     def _cached(self, name: str, build: Callable[[], dict[str, Any]]) -> dict[str, Any]:
+        """Only the first host's cache counts, since all hosts must train a judge together."""
         path = self.folder / f"{name}.msgpack"
-        if not path.exists():
+
+        def keep(built: dict[str, Any]) -> None:
             self.folder.mkdir(parents=True, exist_ok=True)
             partial = path.with_suffix(f".{os.getpid()}")
-            partial.write_bytes(flax.serialization.msgpack_serialize(build()))
+            partial.write_bytes(flax.serialization.msgpack_serialize(built))
             partial.replace(path)
-        return flax.serialization.msgpack_restore(path.read_bytes())
+
+        if not hosts.first(path.exists):
+            hosts.first(functools.partial(keep, build()))
+        return flax.serialization.msgpack_restore(hosts.first(path.read_bytes))
 
     @functools.cached_property
     def _words(self) -> dict[str, Any]:

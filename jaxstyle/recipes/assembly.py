@@ -1,12 +1,13 @@
 """Putting trained methods together as a model, and running it over a corpus."""
 
 import itertools
+import os
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from jaxstyle import storage
 from jaxstyle.method import Method
 from jaxstyle.recipes.data import Data
 from jaxstyle.text.corpus import Corpus
@@ -40,10 +41,11 @@ def transfer_split(
     }
 
 
-def write_outputs(outputs: Outputs, prefix: Path) -> None:
+def write_outputs(outputs: Outputs, prefix: os.PathLike[str] | str) -> None:
     """Writes PREFIX.SOURCE.txt or, where a source has several targets, PREFIX.SOURCE.TARGET.txt."""
-    prefix.parent.mkdir(parents=True, exist_ok=True)
+    files = {}
     for (source, target), lines in outputs.items():
         several = sum(other == source for other, _ in outputs) > 1
         name = f"{prefix}.{source}.{target}.txt" if several else f"{prefix}.{source}.txt"
-        Path(name).write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+        files[storage.path(name)] = "".join(f"{line}\n" for line in lines)
+    storage.write(files)

@@ -5,25 +5,27 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from jaxstyle import style
+from jaxstyle import hosts, style
 from jaxstyle.codec import Codec
 from jaxstyle.errors import UserError
 from jaxstyle.method import BACKGROUND
 from jaxstyle.ns import Operators
 from jaxstyle.recipes.data import Data
-from jaxstyle.text.batches import by_sentence
+from jaxstyle.text.batches import Encoded, by_sentence
 
 
 def fit(data: Data, codec: Codec, drop_rates: Sequence[float] = (0.0,)) -> list[Operators]:
     """Operators for each drop rate, in two streaming passes over the training sentences.
 
     A drop rate leaves out that share of each style: the sentences of which the autoencoder's own
-    classifier is least sure.
+    classifier is least sure. Each host encodes only its share.
     """
     if not all(0 <= rate < 1 for rate in drop_rates):
         raise UserError(f"Drop rates must be at least 0 and under 1, but are {list(drop_rates)}.")
     rates = np.unique(drop_rates)
-    bands_NxA = _bands(data, codec, rates)
+    own, offsets = hosts.share(range(len(data.train))), data.train.offsets
+    sentences = Encoded.from_flat(data.train.ids[offsets[own.start] : offsets[own.stop]])
+    bands_NxA = _bands(data, sentences, codec, rates)
     labels_NxA = data.corpus.train.labels_NxA
     empty = style.moments(np.zeros((0, codec.module.architecture.size)))
     names = [
@@ -33,14 +35,16 @@ def fit(data: Data, codec: Codec, drop_rates: Sequence[float] = (0.0,)) -> list[
     ]
     seen = {name: [empty] * len(rates) for *_, name in names}
     everything = empty
-    for batch, z in codec.encode_batches(data.train, rows=1024):
+    for batch, z in codec.encode_batches(sentences, rows=1024):
         used = batch.index_BxK >= 0
-        z_NxD, index = np.asarray(z)[used], batch.index_BxK[used]
+        z_NxD, index = np.asarray(z)[used], own.start + batch.index_BxK[used]
         everything = style.merge(everything, style.moments(z_NxD))
         for a, s, name in names:
             for band, old in enumerate(seen[name]):
                 chosen = (labels_NxA[index, a] == s) & (bands_NxA[index, a] == band)
                 seen[name][band] = style.merge(old, style.moments(z_NxD[chosen]))
+    seen = {name: list(map(over_hosts, bands)) for name, bands in seen.items()}
+    everything = over_hosts(everything)
 
     def operators(band: int) -> Operators:
         kept = {name: functools.reduce(style.merge, bands[band:]) for name, bands in seen.items()}
@@ -51,7 +55,13 @@ def fit(data: Data, codec: Codec, drop_rates: Sequence[float] = (0.0,)) -> list[
     return [operators(band) for band in rates.searchsorted(drop_rates)]
 
 
-def _bands(data: Data, codec: Codec, rates: np.ndarray) -> np.ndarray:
+def over_hosts(own: style.Moments) -> style.Moments:
+    """The moments of all hosts' vectors together, merged in float64."""
+    parts = hosts.gather(lambda: vars(own))
+    return functools.reduce(style.merge, (style.Moments(**part) for part in parts))
+
+
+def _bands(data: Data, own: Encoded, codec: Codec, rates: np.ndarray) -> np.ndarray:
     """The last of the rising drop rates that each sentence survives, for each attribute."""
     labels_NxA = data.corpus.train.labels_NxA
     bands_NxA = np.zeros_like(labels_NxA)
@@ -59,9 +69,10 @@ def _bands(data: Data, codec: Codec, rates: np.ndarray) -> np.ndarray:
         return bands_NxA
     if not codec.module.style_counts:
         raise UserError("Dropping sentences needs the classifier: set its weight above 0.")
-    batches = codec.encode_batches(data.train)
+    batches = codec.encode_batches(own)
     chances = ((batch, np.concatenate(codec.classify(z), axis=-1)) for batch, z in batches)
-    columns = np.split(by_sentence(chances, len(data.train)), np.cumsum(data.style_counts)[:-1], 1)
+    parts = hosts.gather(lambda: by_sentence(chances, len(own)))
+    columns = np.split(np.concatenate(parts), np.cumsum(data.style_counts)[:-1], 1)
     for a, log_chances in enumerate(columns):
         for s in range(log_chances.shape[1]):
             rows = np.flatnonzero(labels_NxA[:, a] == s)

@@ -2,12 +2,12 @@
 
 import dataclasses
 import os
-import shutil
-from pathlib import Path
 from typing import Any
 
 import numpy as np
+from etils import epath
 
+from jaxstyle import hosts, storage
 from jaxstyle.errors import UserError
 from jaxstyle.method import Method
 from jaxstyle.metrics.overlap import BLEU
@@ -42,7 +42,7 @@ def sized(data: Data, minutes: float) -> tuple[editor.Settings, autoencoder.Sett
 
 
 def fit(
-    data: Data, edit: editor.Settings, ns: autoencoder.Settings, work: Path, seed: int = 0
+    data: Data, edit: editor.Settings, ns: autoencoder.Settings, work: epath.Path, seed: int = 0
 ) -> Model:
     """Trains both methods, with checkpoints in `work`, and measures the result on dev."""
     methods: dict[str, Method] = {"edit": editor.train(data, edit, work / "editor", seed)}
@@ -60,11 +60,11 @@ def train(
     if not 0 < minutes < float("inf"):
         raise UserError(f"minutes must be above 0, but is {minutes}.")
     audit.require_trainable(corpus)
-    data, out = Data.of(corpus), Path(out).resolve()
+    data, out = Data.of(corpus), storage.resolved(out)
     work = out.with_name(f"{out.name}.training")
     checkpoints.claim(work, {"corpus": corpus.digest, "minutes": minutes, "seed": seed})
     fit(data, *sized(data, minutes), work, seed).save(out)
-    shutil.rmtree(work)
+    hosts.first(work.rmtree)
     return Model.load(out)
 
 
@@ -88,7 +88,7 @@ def measure(model: Model, corpus: Corpus) -> dict[str, Any]:
     figures = {
         "judge accuracy": 100 * float(np.mean(real)),
         "accuracy": 100 * float(np.mean(moved)),
-        "bleu": float(BLEU.score(BLEU.counts(rewrites, [sources]).sum(0, keepdims=True))[0]),
+        "bleu": BLEU.of(rewrites, sources),
         "unchanged": 100 * float(np.mean([a == b for a, b in zip(sources, rewrites, strict=True)])),
     }
     words = " ".join(sources).split()

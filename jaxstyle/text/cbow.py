@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from jaxstyle import hosts
 from jaxstyle.cache import cache_folder
 from jaxstyle.text.vocabulary import Vocabulary
 
@@ -26,6 +27,10 @@ def cbow_vectors(
     sentences: Sequence[str], vocabulary: Vocabulary, size: int = 300, seed: int = 0
 ) -> np.ndarray:
     """A vector for each word of the vocabulary. Those that no sentence holds get a random one."""
+    return hosts.first(lambda: _cached(sentences, vocabulary, size, seed))
+
+
+def _cached(sentences: Sequence[str], vocabulary: Vocabulary, size: int, seed: int) -> np.ndarray:
     digest = hashlib.sha256(repr((vocabulary.words, size, seed, _TOKENS)).encode())
     for sentence in sentences:
         digest.update(sentence.encode() + b"\n")

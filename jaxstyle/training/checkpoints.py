@@ -7,8 +7,8 @@ from collections.abc import Collection
 from typing import Any
 
 import jax
-from etils import epath
 
+from jaxstyle import hosts, storage
 from jaxstyle.errors import UserError
 from jaxstyle.training.step import State
 
@@ -25,19 +25,25 @@ def claim(
 
     A new run's folder must be empty or, if the names that it `writes` are given, free of those.
     """
-    folder = epath.Path(location)
+    folder = storage.path(location)
     settings = json.loads(json.dumps(settings))
-    path = folder / _RECORD
-    if not path.exists():
-        names = {each.name for each in folder.iterdir()} if folder.is_dir() else set()
-        taken = names - {f"{_RECORD}.partial"} if writes is None else names & set(writes)
-        if taken or (folder.exists() and not folder.is_dir()):
-            raise UserError(f"{folder} is in use for something else. Choose a new or empty folder.")
-        write_record(folder, {"format": FORMAT, "settings": settings})
-    record = json.loads(path.read_text())
+
+    def opened() -> dict[str, Any]:
+        if not (folder / _RECORD).exists():
+            names = {each.name for each in folder.iterdir()} if folder.is_dir() else set()
+            taken = names - {f"{_RECORD}.partial"} if writes is None else names & set(writes)
+            if taken or (folder.exists() and not folder.is_dir()):
+                raise UserError(
+                    f"{folder} is in use for something else. Choose a new or empty folder."
+                )
+            write_record(folder, {"format": FORMAT, "settings": settings})
+        return _read_record(folder)
+
+    record = hosts.first(opened)
     if record["format"] > FORMAT:
         raise UserError(f"{folder} was written by a newer jaxstyle. Upgrade to resume it.")
-    if changes := _differences(record["settings"], settings):
+    # Each host has its own flags and its own copy of the corpus.
+    if changes := max(hosts.gather(lambda: _differences(record["settings"], settings))):
         raise UserError(
             f"{folder} holds a run with other settings or data ({'; '.join(changes)}). "
             "Choose another folder, or delete this one to start again."
@@ -52,20 +58,24 @@ def _differences(old: Any, new: Any, name: str = "") -> list[str]:
     return [] if old == new else [f"{name} was {old}, now {new}"]
 
 
+def _read_record(folder: os.PathLike[str] | str) -> dict[str, Any]:
+    return json.loads(storage.path(folder).joinpath(_RECORD).read_bytes())
+
+
 def write_record(folder: os.PathLike[str] | str, record: dict[str, Any]) -> None:
-    partial = epath.Path(folder) / f"{_RECORD}.partial"
-    partial.parent.mkdir(parents=True, exist_ok=True)
-    partial.write_text(json.dumps(record, indent=2) + "\n")
-    partial.replace(partial.with_name(_RECORD))
+    storage.write({storage.path(folder) / _RECORD: json.dumps(record, indent=2) + "\n"})
 
 
 def minutes_trained(folder: os.PathLike[str] | str) -> float:
     """The time that a run has taken up to its latest checkpoint, over all of its restarts."""
-    return json.loads((epath.Path(folder) / _RECORD).read_text()).get("seconds", 0) / 60
+    return hosts.first(lambda: _read_record(folder)).get("seconds", 0) / 60
 
 
 class Checkpoints:
-    """Keeps the latest state. A kill during a save leaves the one before."""
+    """Keeps the latest state. A kill during a save leaves the one before.
+
+    Every host writes a part of it, so all must see the folder.
+    """
 
     def __init__(self, folder: os.PathLike[str] | str):
         import orbax.checkpoint as ocp  # Slow to import, and only training needs it.
@@ -75,7 +85,7 @@ class Checkpoints:
         options = ocp.CheckpointManagerOptions(
             max_to_keep=1, enable_async_checkpointing=False, cleanup_tmp_directories=True
         )
-        path = epath.Path(folder).resolve() / "checkpoints"
+        path = storage.resolved(folder) / "checkpoints"
         self._manager = ocp.CheckpointManager(path, options=options)
 
     def restore(self, like: State) -> State:

@@ -11,9 +11,11 @@ import jax
 import numpy as np
 import tqdm
 
+from jaxstyle import hosts
 from jaxstyle.errors import UserError
 from jaxstyle.training import checkpoints
 from jaxstyle.training.step import (
+    AXIS,
     Metrics,
     Objective,
     Params,
@@ -21,6 +23,7 @@ from jaxstyle.training.step import (
     initial_state,
     make_mesh,
     make_steps,
+    stacked,
 )
 
 _STRIDE = 25  # Updates in one compiled call.
@@ -62,15 +65,22 @@ def train(
     """Trains, or resumes, and returns the parameters as NumPy arrays.
 
     `batches(step)` gives a pytree whose arrays are split over the devices by their first axis.
-    `evaluate(params)` gives dev figures and sample texts to show.
+    `evaluate(params)` gives dev figures and sample texts to show. Every host calls both.
     """
     mesh = make_mesh(batches(0), devices)
     compiled = make_steps(objectives, mesh)
 
+    def say(message: str) -> None:
+        if hosts.index() == 0:
+            tqdm.tqdm.write(message, file=sys.stderr)
+
+    if mesh.size > mesh.shape[AXIS]:
+        say(f"{run.name}: only {mesh.shape[AXIS]} of {mesh.size} devices can share these batches.")
+
     def advance(state: State, start: int, stop: int, steps: int) -> tuple[State, Metrics]:
         stack = [batches(step) for step in range(start, stop)]
         stack += stack[-1:] * (_STRIDE - len(stack))
-        return compiled(state, jax.tree.map(lambda *x: np.stack(x), *stack), stop - start, steps)
+        return compiled(state, stacked(stack, mesh), stop - start, steps)
 
     def fresh() -> State:
         return initial_state(params, objectives, run.seed, mesh)
@@ -94,14 +104,16 @@ def train(
     shown = {steps * (n + 1) // run.evaluations for n in range(run.evaluations)}
     stops = sorted(stop for stop in {*range(0, steps, _STRIDE), *shown, steps} if stop > done)
     interval = 0.5 if sys.stderr.isatty() else 30
-    with tqdm.tqdm(desc=run.name, total=steps, initial=done, mininterval=interval) as bar:
+    with tqdm.tqdm(
+        desc=run.name, total=steps, initial=done, mininterval=interval, disable=hosts.index() > 0
+    ) as bar:
         for stop in stops:
             state, metrics = advance(state, done, stop, steps)
             _require_finite(metrics, run, stop)
             bar.set_postfix_str(_format(jax.tree.map(float, metrics)), refresh=False)
             bar.update(stop - done)
             done = stop
-            if done == steps or time.monotonic() - saved_at >= run.save_seconds:
+            if done == steps or _since(saved_at) >= run.save_seconds:
                 _require_finite(state.params, run, done)
                 if store and run.folder is not None:
                     store.save(state)
@@ -110,17 +122,22 @@ def train(
                 saved_at = time.monotonic()
             if evaluate and done in shown:
                 figures = evaluate(jax.device_get(state.params))
-                bar.write(f"{run.name}, step {done}: {_format(figures)}", file=sys.stderr)
+                say(f"{run.name}, step {done}: {_format(figures)}")
     return jax.device_get(state.params)
+
+
+def _since(start: float) -> float:
+    """Seconds by the first host's clock, so that all hosts decide alike."""
+    return hosts.first(lambda: time.monotonic() - start)
 
 
 def _seconds_a_step(advance: Callable[..., Any], state: State, steps: int) -> float:
     state, _ = jax.block_until_ready(advance(state, 0, 1, steps))
     start, count = time.monotonic(), 0
-    while time.monotonic() - start < _TIMING_SECONDS and count < steps:
+    while _since(start) < _TIMING_SECONDS and count < steps:
         state, _ = jax.block_until_ready(advance(state, count, count + _STRIDE, steps))
         count += _STRIDE
-    return (time.monotonic() - start) / count
+    return _since(start) / count
 
 
 def _require_finite(tree: Any, run: Run, step: int) -> None:

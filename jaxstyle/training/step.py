@@ -9,11 +9,16 @@ import jax.numpy as jnp
 import numpy as np
 import optax
 from jax import Array
+from jax.experimental import multihost_utils
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
+
+from jaxstyle.text.batches import GROUP_ROWS, SHARD_ROWS
 
 Params = dict[str, Any]
 Metrics = dict[str, Array]
-AXIS = "data"
+AXIS = "data"  # The devices that share a batch. A loss may `psum` over it.
+_COPIES = "copies"  # Of that set of devices, where a batch is too small for all hosts.
+_SPLIT = PartitionSpec(None, AXIS)
 
 
 class Term(NamedTuple):
@@ -91,11 +96,37 @@ class State(NamedTuple):
 
 
 def make_mesh(batch: Any, devices: Sequence[jax.Device] | None = None) -> Mesh:
-    """A mesh of as many devices as can share the batch's first axis evenly."""
+    """A mesh that splits the batch's first axis evenly, in as many ways as it can.
+
+    One host leaves its spare devices out. Several hosts must all take part, so their spare devices
+    repeat the work of the others.
+    """
     devices = devices or jax.devices()
-    shards = np.gcd.reduce([len(leaf) for leaf in jax.tree.leaves(batch)])
-    count = max(n for n in range(1, len(devices) + 1) if shards % n == 0)
-    return Mesh(np.array(devices[:count]), (AXIS,))
+    several_hosts = len({device.process_index for device in devices}) > 1
+    groups = int(np.gcd.reduce([len(leaf) for leaf in jax.tree.leaves(batch)]))
+    shard = SHARD_ROWS // GROUP_ROWS
+
+    def fits(ways: int) -> bool:
+        if groups % ways or (several_hosts and len(devices) % ways):
+            return False
+        own = groups // ways
+        return own % shard == 0 or shard % own == 0  # Whole shards of candidates, or part of one.
+
+    ways = max(filter(fits, range(1, len(devices) + 1)), default=1)
+    used = devices if several_hosts else devices[:ways]
+    return Mesh(np.array(used).reshape(-1, ways), (_COPIES, AXIS))
+
+
+def stacked(batches: Sequence[Any], mesh: Mesh) -> Any:
+    """The batches of several steps as one, of which each device is sent only its own rows."""
+
+    def place(*steps: np.ndarray) -> Array:
+        stack = np.stack(steps)
+        return jax.make_array_from_callback(
+            stack.shape, NamedSharding(mesh, _SPLIT), stack.__getitem__
+        )
+
+    return jax.tree.map(place, *batches)
 
 
 def initial_state(params: Params, objectives: Sequence[Objective], seed: int, mesh: Mesh) -> State:
@@ -103,6 +134,8 @@ def initial_state(params: Params, objectives: Sequence[Objective], seed: int, me
         optimizers = tuple(each.optimizer.init(each.own(params)) for each in objectives)
         return State(jnp.zeros((), jnp.int32), jax.random.PRNGKey(seed), params, optimizers)
 
+    if mesh.is_multi_process:  # Hosts may have rounded differently.
+        params = multihost_utils.broadcast_one_to_all(jax.device_get(params))
     return jax.jit(build, out_shardings=NamedSharding(mesh, PartitionSpec()))(params)
 
 
@@ -118,7 +151,9 @@ def _gradients(
         return jnp.asarray(sum(terms[name].weight * means[name] for name in terms)), means
 
     shares = jax.grad(share, has_aux=True)(objective.own(params))
-    return shares if jax.lax.axis_size(AXIS) == 1 else jax.lax.psum(shares, AXIS)
+    shares = shares if jax.lax.axis_size(AXIS) == 1 else jax.lax.psum(shares, AXIS)
+    # A GPU adds in no fixed order, so copies would drift apart.
+    return shares if jax.lax.axis_size(_COPIES) == 1 else jax.lax.pmean(shares, _COPIES)
 
 
 def make_steps(objectives: Sequence[Objective], mesh: Mesh) -> Callable[..., tuple[State, Metrics]]:
@@ -157,7 +192,7 @@ def make_steps(objectives: Sequence[Objective], mesh: Mesh) -> Callable[..., tup
         zeros = optax.tree.zeros_like(jax.eval_shape(one, count, state)[1])
         return jax.lax.fori_loop(0, count, add, (state, zeros))
 
-    whole, split = PartitionSpec(), PartitionSpec(None, AXIS)
-    specs = (whole, split, whole, whole)
+    whole = PartitionSpec()
+    specs = (whole, _SPLIT, whole, whole)
     mapped = jax.shard_map(updates, mesh=mesh, in_specs=specs, out_specs=whole, check_vma=False)
     return jax.jit(mapped, donate_argnums=0)
