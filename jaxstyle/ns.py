@@ -11,7 +11,7 @@ from jaxstyle.codec import Codec
 from jaxstyle.method import BACKGROUND, Ids, Request, normalised
 from jaxstyle.models.autoencoder import Architecture, Autoencoder
 from jaxstyle.text.batches import Encoded, by_sentence
-from jaxstyle.text.vocabulary import END, Vocabulary
+from jaxstyle.text.vocabulary import Vocabulary
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -53,12 +53,7 @@ class Operators:
     def rewrite(self, data: Encoded, request: Request) -> list[list[Ids]]:
         along = style.fit_map(self.style(request.source), self.style(request.target), self.kind)
         move = (along, self.scale * request.strength)
-        width = min(max(request.beam, request.n_best), self.codec.module.vocabulary_size - 1)
-        tokens = self.codec.decode(self.codec.encode(data), data, width, move=move)
-        return [
-            [ids[: ids.index(END)] for ids in best if ids[0] != END]
-            for best in tokens[:, : request.n_best].tolist()
-        ]
+        return self.codec.best(self.codec.encode(data), data, request.beam, request.n_best, move)
 
     def with_style(self, name: str, examples: Encoded) -> "Operators":
         shrinkage = self.prior_examples / (self.prior_examples + len(examples))

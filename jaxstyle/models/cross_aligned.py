@@ -79,6 +79,7 @@ class CrossAligned(nn.Module):
     frozen: bool = False  # z comes from outside, and there is no encoder.
     dropout: float = 0.0
     temperature: float = 0.1
+    feedback: float = 1.0
 
     def setup(self) -> None:
         shape, normal = self.architecture, nn.initializers.normal(0.3)
@@ -105,20 +106,18 @@ class CrossAligned(nn.Module):
         styles = self.targets[targets_B, None] * (not self.architecture.multi_generator)
         return jnp.concatenate([jnp.repeat(styles, z_BxKxD.shape[1], axis=1), z_BxKxD], axis=-1)
 
-    def _looked_up(self, cell: GRU, batch: Batch, keys_B: Array, order: Any) -> tuple[Gates, Array]:
-        """The gates of the words, after dropout, and their places, with `order` applied to those."""
-        vectors, words = packed.words(batch, self.vectors)
-        if not self.dropout and batch.candidates is not None:
-            return cell.gates(vectors), order(words)
-        x = vectors[order(words)]
-        x *= noise.dropout_scales(self.dropout, keys_B, len(x), x.shape[-1])
-        return cell.gates(x.reshape(words.size, -1)), jnp.arange(words.size).reshape(words.shape)
+    def _gates(self, cell: GRU, tokens_TxB: Array, keys_B: Array) -> tuple[Gates, Array]:
+        """The gates of each place, after dropout, as a table and its index."""
+        x = self.vectors[tokens_TxB]
+        x *= noise.dropout_scales(self.dropout, keys_B, len(x), cell.inputs)
+        places = jnp.arange(tokens_TxB.size).reshape(tokens_TxB.shape)
+        return cell.gates(x.reshape(places.size, -1)), places
 
     def _teach(self, n: int, batch: Batch, start_BxKxH: Array, keys_B: Array) -> tuple[Array, Term]:
         """Generator n's states on the true words, and their summed loss for a sentence (eq. 4)."""
         tokens, cell = batch.tokens_BxT.T, self.generators[n]
         input_keys, output_keys = noise.split(keys_B, 2)
-        table, words = self._looked_up(cell, batch, input_keys, packed.previous)
+        table, words = self._gates(cell, packed.previous(tokens), input_keys)
         states = cell(table, words, packed.previous(tokens) == END, _initial(start_BxKxH, tokens))
         read = states * noise.dropout_scales(self.dropout, output_keys, len(tokens), cell.features)
         if self.architecture.reinforce:
@@ -147,7 +146,7 @@ class CrossAligned(nn.Module):
             noise.dropout_scales(self.dropout, output_keys, len(tokens), cell.features),
         )
         weights = rollout.Weights.of(cell, rows[:, : cell.features], vectors)
-        return rollout.roll_out(self.temperature, weights, steps)
+        return rollout.roll_out(self.temperature, self.feedback, weights, steps)
 
     def _judged(self, style: int, real: Any, fake: Any, keys_B: Array) -> tuple[Term, Term]:
         """A discriminator's loss (eq. 6), which moves it alone, and the loss that spares it."""
@@ -165,17 +164,13 @@ class CrossAligned(nn.Module):
         fooling = Term.mean(nn.softplus(-fixed(*fake, fake_scales)), are_fake)
         return Term(own[0].total + own[1].total, (own[0].size + own[1].size) / 2), fooling
 
-    def _terms(self, inputs: Inputs, keys_B: Array, adversarial: bool) -> dict[str, Term]:
+    def _terms(self, inputs: Inputs, keys_B: Array) -> dict[str, Term]:
         batch, z = inputs.batch, inputs.z_BxKxD
         encoder_keys, teach_keys, roll_keys, judge_keys = noise.split(keys_B, 4)
         styles_B = jnp.arange(len(keys_B)) % 2
         if not self.frozen:
-
-            def shuffled(words: Array) -> Array:
-                return jnp.take_along_axis(words, inputs.order_BxT.T, axis=0)
-
-            table, words = self._looked_up(self.encoder, batch, encoder_keys, shuffled)
-            z = self._z(batch, table, words, styles_B)
+            shuffled = jnp.take_along_axis(batch.tokens_BxT, inputs.order_BxT, axis=1).T
+            z = self._z(batch, *self._gates(self.encoder, shuffled, encoder_keys), styles_B)
         own, other = self._start(z, styles_B), self._start(z, 1 - styles_B)
         groups = _HALVES if self.architecture.multi_generator else (_ALL,)
         taught, losses = zip(
@@ -183,8 +178,6 @@ class CrossAligned(nn.Module):
             strict=True,
         )
         terms = {"reconstruction": _added(losses)}
-        if not adversarial:
-            return terms
         rolled = [
             self._roll(n, _rows(batch, g), other[g], roll_keys[g])
             for n, g in enumerate(groups[::-1])
@@ -197,7 +190,7 @@ class CrossAligned(nn.Module):
             terms[f"discriminator {style}"], terms[f"adversarial {style}"] = judged
         return terms
 
-    def __call__(self, inputs: Inputs, keys_B: Array, adversarial: bool = True) -> dict[str, Term]:
+    def __call__(self, inputs: Inputs, keys_B: Array) -> dict[str, Term]:
         """The reconstruction loss and, for each style, the discriminator's and the adversarial.
 
         The last is -log D, which the released code has in place of eq. 5's log(1 - D).
@@ -207,7 +200,7 @@ class CrossAligned(nn.Module):
             for count in [_shards(inputs.batch)]
             for n in range(count)
         ]
-        each = [self._terms(*part, adversarial) for part in parts]
+        each = [self._terms(*part) for part in parts]
         return {name: _added([terms[name] for terms in each]) for name in each[0]}
 
     # What `Codec` calls, on the parameters that `directed` gives.

@@ -42,13 +42,17 @@ class Steps(NamedTuple):
     output_scales_TxBxH: Array
 
 
-@functools.partial(jax.custom_vjp, nondiff_argnums=(0,))
-def roll_out(temperature: float, weights: Weights, steps: Steps) -> Array:
-    """The state after each step, [T, B, H]. A sentence's first input is END's vector."""
-    return _forward(temperature, weights, steps)[0]
+@functools.partial(jax.custom_vjp, nondiff_argnums=(0, 1))
+def roll_out(temperature: float, feedback: float, weights: Weights, steps: Steps) -> Array:
+    """The state after each step, [T, B, H]. A sentence's first input is END's vector.
+
+    `feedback` scales the gradient that passes through each soft word; 1 gives the true gradient.
+    That grows by up to 1 / temperature at every near tie, and so can swamp all other losses.
+    """
+    return _forward(temperature, feedback, weights, steps)[0]
 
 
-def _forward(temperature: float, weights: Weights, steps: Steps) -> tuple[Array, Any]:
+def _forward(temperature: float, _: float, weights: Weights, steps: Steps) -> tuple[Array, Any]:
     input_kernels, kernels = jax.tree.map(rounded, (weights.input_kernels, weights.kernels))
     rows_HxC, vectors_CxE = transposed(weights.rows_CxH), rounded(weights.vectors_CxE)
 
@@ -69,7 +73,7 @@ def _forward(temperature: float, weights: Weights, steps: Steps) -> tuple[Array,
     return states, (weights, steps._replace(initial_TxBxH=None, offsets_TxBxC=None), states, *kept)  # type: ignore[arg-type]
 
 
-def _backward(temperature: float, saved: Any, d_states: Array) -> tuple[Weights, Steps]:
+def _backward(temperature: float, feedback: float, saved: Any, d_states: Array) -> tuple[Weights, Steps]:
     """Backpropagation through time, with each matrix's gradient as one product after the loop."""
     weights, steps, states, inputs, shares, kept = saved
     input_kernels, kernels = jax.tree.map(transposed, (weights.input_kernels, weights.kernels))
@@ -77,7 +81,7 @@ def _backward(temperature: float, saved: Any, d_states: Array) -> tuple[Weights,
 
     def step(carry: tuple[Array, Array], now: Any) -> tuple[tuple[Array, Array], Any]:
         (d_h, d_next), (d_state, shares, kept, (starts, _, _, input_scales, scales)) = carry, now
-        d_shares = product(d_next, vectors_ExC)
+        d_shares = product(d_next, vectors_ExC) * feedback
         d_logits = shares * (d_shares - (shares * d_shares).sum(-1, keepdims=True)) / temperature
         d_state = d_state + d_h + product(d_logits, rows_CxH) * scales
         d_gates, d_h = gru_step_back(kernels, kept, d_state)

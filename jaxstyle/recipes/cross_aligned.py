@@ -4,13 +4,11 @@ import dataclasses
 import functools
 import os
 import zlib
-from collections.abc import Callable
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 import optax
-from etils import epath
 
 from jaxstyle.adversarial import Adversarial
 from jaxstyle.errors import UserError
@@ -31,31 +29,33 @@ class Settings(Architecture):
     """A cross-aligned model and how it is trained.
 
     Attributes:
-        warm_epochs: Passes on the reconstruction loss alone, which cost a third as much.
-        epochs: Passes with all of the losses. A pass covers the larger style once.
+        epochs: Passes over the larger style's training sentences.
+        minutes: If given, fewer passes when that many do not fit in this time.
         rows: Rows of 32 tokens in a batch, half for each style: a multiple of 64, or of 8 with the
             full softmax.
         learning_rate: Adam's.
         readout_factor: The output layers learn this much faster.
-        decay: The rate warms up and decays in each phase. The released code holds it.
+        decay: The rate warms up and decays. The released code holds it.
         dropout: Of the GRUs' inputs, the generators' outputs and the discriminators' features.
         shuffle: The most places that a word of the encoder's input moves.
         temperature: Of the Gumbel-softmax roll-out.
+        feedback: Scales the gradient through each soft word. The released code's is 1.
         adversarial_weight: Of the adversarial loss.
         gate: The adversarial loss counts only while both discriminators' losses are under this.
         sampled_softmax: Train and roll out among each batch's own words and random ones.
     """
 
-    warm_epochs: float = 1.0
-    epochs: float = 1.5
+    epochs: float = 2.5
+    minutes: float | None = None
     rows: int = batches.SHARD_ROWS
     learning_rate: float = 2e-3
-    readout_factor: float = 4.0
+    readout_factor: float = 8.0
     decay: bool = True
-    dropout: float = 0.0
-    shuffle: int = 3
+    dropout: float = 0.45
+    shuffle: int = 0
     temperature: float = 0.1
-    adversarial_weight: float = 1.0
+    feedback: float = 0.1
+    adversarial_weight: float = 2.5
     gate: float = 1.2
     sampled_softmax: bool = True
 
@@ -106,13 +106,11 @@ class Stream:
         return Inputs(batch, np.argsort(fences + places).astype(np.int32))
 
 
-def objective(module: CrossAligned, settings: Settings, with_adversaries: bool) -> Objective:
-    """One pass gives every gradient, as each of the module's losses reaches only its own weights."""
+def objective(module: CrossAligned, settings: Settings) -> Objective:
+    """One pass gives every gradient, as each loss reaches only its own weights."""
 
     def loss(params: Params, inputs: Inputs, context: Context) -> dict[str, Term]:
-        terms = module.bind({"params": params})(inputs, context.keys_B, with_adversaries)
-        if not with_adversaries:
-            return terms
+        terms = module.bind({"params": params})(inputs, context.keys_B)
         judges = [jax.lax.psum(terms[f"discriminator {n}"][:2], AXIS) for n in range(2)]
         is_open = jnp.array([total / size < settings.gate for total, size in judges]).all()
         for name in ("adversarial 0", "adversarial 1"):
@@ -140,9 +138,8 @@ def prepare(
     adversarial.styles_of(data, 2)
     shape = Architecture(*dataclasses.astuple(settings)[: len(dataclasses.fields(Architecture))])
     shape = dataclasses.replace(shape, size=encoder.size if encoder else shape.size)
-    module = CrossAligned(
-        shape, len(data.vocabulary), encoder is not None, settings.dropout, settings.temperature
-    )
+    noisy = (settings.dropout, settings.temperature, settings.feedback)
+    module = CrossAligned(shape, len(data.vocabulary), encoder is not None, *noisy)
     vectors_VxE = adversarial.word_vectors(data, settings.vector_size, vectors)
     stream, key = Stream(data, settings, seed, encoder), jax.random.PRNGKey(seed)
     params = jax.jit(module.init)(key, stream(0), jax.random.split(key, settings.rows))["params"]
@@ -160,7 +157,7 @@ def train(
     vectors: adversarial.VectorFile = None,
     encoder: Frozen | None = None,
 ) -> Adversarial:
-    """Trains a model, or resumes the one whose checkpoints are in `folder`, one folder a phase.
+    """Trains a model, or resumes the one whose checkpoints are in `folder`.
 
     Args:
         vectors: A GloVe or word2vec file to start from, in place of CBOW.
@@ -168,30 +165,15 @@ def train(
     """
     module, params, stream = prepare(data, settings, seed, vectors, encoder)
     styles, log_rates = adversarial.styles_of(data), adversarial.log_rates(data)
-    identity = {
-        "corpus": data.corpus.digest,
-        "words": len(data.vocabulary),
+    run = data.run("cross-aligned", settings, stream, folder, seed)
+    given = {
         "vectors": vectors and zlib.crc32(params["vectors"].tobytes()),
         "encoder": encoder and encoder.stored()[0],
-        **dataclasses.asdict(settings),
     }
+    run = dataclasses.replace(run, settings={**run.settings, **given})
 
-    def method(params: Params) -> Adversarial:
-        return Adversarial(module, params, styles, log_rates, encoder)
+    def report(params: Params) -> dict[str, float | str]:
+        return adversarial.dev_report(data, Adversarial(module, params, styles, log_rates, encoder))
 
-    def inputs(first: int) -> Callable[[int], Inputs]:
-        return lambda step: stream(first + step)
-
-    done = 0
-    for phase, epochs in (("warm-up", settings.warm_epochs), ("adversarial", settings.epochs)):
-        if steps := int(np.ceil(epochs * stream.steps_per_epoch)):
-            own = None if folder is None else epath.Path(folder) / phase
-            params = loop.train(
-                params,
-                [objective(module, settings, phase == "adversarial")],
-                inputs(done),
-                loop.Run(steps, None, own, identity, seed, phase),
-                lambda params: adversarial.dev_report(data, method(params)),
-            )
-            done += steps
-    return method(params)
+    params = loop.train(params, [objective(module, settings)], stream, run, report)
+    return Adversarial(module, params, styles, log_rates, encoder)

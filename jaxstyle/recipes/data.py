@@ -64,11 +64,14 @@ class Data:
         self,
         name: str,
         settings: Any,
-        stream: Batches,
+        stream: Any,
         folder: os.PathLike[str] | str | None,
         seed: int,
     ) -> Run:
-        """The run for a dataclass of settings that has `epochs` and `minutes`."""
+        """The run for a dataclass of settings that has `epochs` and `minutes`.
+
+        `stream` is the batches, or anything else with their `steps_per_epoch`.
+        """
         steps = max(1, round(settings.epochs * stream.steps_per_epoch))
         identity = {"corpus": self.corpus.digest, "words": len(self.vocabulary)}
         identity |= dataclasses.asdict(settings)
