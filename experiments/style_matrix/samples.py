@@ -1,11 +1,13 @@
 """Sample sentences, drawn by seed and not picked."""
 
 import dataclasses
+from collections.abc import Mapping
 
 import numpy as np
 
 from experiments.style_matrix import corpora
 from jaxstyle.errors import UserError
+from jaxstyle.recipes.assembly import Outputs
 from jaxstyle.text.corpus import Corpus
 
 SOURCE = "Source"
@@ -40,3 +42,14 @@ class Draw:
             style: [corpus.sentences(split, style)[row] for row in rows]
             for style, rows in self.places(corpus, split).items()
         }
+
+    def shown(
+        self, corpus: Corpus, split: str, outputs: Mapping[str, Outputs]
+    ) -> dict[str, dict[str, list[str]]]:
+        """For each of two styles, the drawn sources and each system's rewrites of them."""
+        places = self.places(corpus, split)
+        shown = {style: {SOURCE: own} for style, own in self.sources(corpus, split).items()}
+        for name, each in outputs.items():
+            for (source, _), lines in each.items():
+                shown[source][name] = [lines[row] for row in places[source]]
+        return shown

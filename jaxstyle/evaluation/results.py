@@ -46,16 +46,9 @@ def summarize(
     """
     overall, systems = {}, {}
     for system, measured in measures.items():
-        totals = {
-            direction: _totals(each, resamples, (seed, n))
-            for n, (direction, each) in enumerate(measured.items())
-        }
-        names = next(iter(totals.values()))
-        overall[system] = scores_of(
-            {name: np.sum([each[name] for each in totals.values()], axis=0) for name in names}
-        )
-        directions = {str(key): _described(scores_of(each)) for key, each in totals.items()}
-        systems[system] = _described(overall[system]) | {"directions": directions}
+        overall[system], by_direction = _resampled(measured, resamples, seed)
+        directions = {str(key): bootstrap.described(each) for key, each in by_direction.items()}
+        systems[system] = bootstrap.described(overall[system]) | {"directions": directions}
     for system, scores in overall.items():
         if resamples and system != against:
             systems[system]["p_values"] = {
@@ -65,6 +58,27 @@ def summarize(
     return systems
 
 
+def difference(
+    first: Measured, second: Measured, resamples: int = 1000, seed: int = 0
+) -> dict[str, Any]:
+    """One system's scores less another's, with intervals from paired resamples."""
+    ours, theirs = (_resampled(each, resamples, seed)[0] for each in (first, second))
+    return bootstrap.described({name: ours[name] - theirs[name] for name in ours})
+
+
+def _resampled(
+    measured: Measured, resamples: int, seed: int
+) -> tuple[dict[str, np.ndarray], dict[Direction, dict[str, np.ndarray]]]:
+    """The scores and their resamples, over all directions and in each."""
+    totals = {
+        direction: _totals(each, resamples, (seed, n))
+        for n, (direction, each) in enumerate(measured.items())
+    }
+    names = next(iter(totals.values()))
+    summed = {name: np.sum([each[name] for each in totals.values()], axis=0) for name in names}
+    return scores_of(summed), {direction: scores_of(each) for direction, each in totals.items()}
+
+
 def _totals(
     measures: Mapping[str, np.ndarray], resamples: int, seed: tuple[int, ...]
 ) -> dict[str, np.ndarray]:
@@ -72,14 +86,3 @@ def _totals(
     totals_RxK = bootstrap.resample_totals(np.hstack(columns), resamples, seed)
     stops = list(itertools.accumulate(each.shape[1] for each in columns))
     return dict(zip(measures, np.split(totals_RxK, stops[:-1], axis=1), strict=True))
-
-
-def _described(scores: Mapping[str, np.ndarray]) -> dict[str, Any]:
-    return {
-        "scores": {name: float(scores_R[0]) for name, scores_R in scores.items()},
-        "intervals": {
-            name: list(bootstrap.interval(scores_R))
-            for name, scores_R in scores.items()
-            if len(scores_R) > 1
-        },
-    }

@@ -1,5 +1,8 @@
 """Bootstrap intervals and the paired bootstrap test (Koehn 2004)."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import numpy as np
 
 CONFIDENCE = 95
@@ -28,6 +31,16 @@ def interval(scores_R: np.ndarray) -> tuple[float, float]:
     tail = (100 - CONFIDENCE) / 2
     low, high = np.percentile(scores_R[1:], [tail, 100 - tail])
     return float(low), float(high)
+
+
+def described(scores: Mapping[str, np.ndarray]) -> dict[str, Any]:
+    """Scores and their intervals for JSON, each given as the observed value and its resamples."""
+    return {
+        "scores": {name: float(scores_R[0]) for name, scores_R in scores.items()},
+        "intervals": {
+            name: list(interval(scores_R)) for name, scores_R in scores.items() if len(scores_R) > 1
+        },
+    }
 
 
 def paired_p_value(first_R: np.ndarray, second_R: np.ndarray) -> float:

@@ -41,9 +41,7 @@ def train(
     params = jax.jit(module.init)(jax.random.key(seed), stream(0))["params"]
     vectors = cbow.cbow_vectors(data.corpus.train.sentences, data.vocabulary, settings.vector_size)
     params["vectors"] = even = cbow.whitened(vectors)
-    width = min(settings.size, settings.vector_size)
-    params["readout"]["rows"] = params["readout"]["rows"].at[:, :width].set(0.1 * even[:, :width])
-    params["readout"]["bias"] = data.log_frequencies
+    params["readout"] = data.started(params["readout"], even)
 
     def loss(params: Params, batch: batches.Batch, _: Context | None = None) -> dict[str, Term]:
         return module.bind({"params": params})(batch)
