@@ -4,6 +4,7 @@ import dataclasses
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from jaxstyle import hosts
 from jaxstyle.codec import Codec
 from jaxstyle.evaluation.judges import Judges
 from jaxstyle.evaluation.results import Evaluation
@@ -80,12 +81,13 @@ class Trial:
         return evaluate(self.corpus, systems, split=self.split, limit=self.limit, **options)
 
     def search(self, models: Models, settings: Iterable[Setting]) -> Tried:
-        """Each setting's fields and scores."""
-        return {
-            at: at._asdict()
-            | self.score({"ns": self.rewrite(models.at(at))}, resamples=0).scores["ns"]
-            for at in settings
-        }
+        """Each setting's fields and scores: the first host's, so that all hosts choose alike."""
+
+        def scores(at: Setting) -> dict[str, float]:
+            own = self.score({"ns": self.rewrite(models.at(at))}, resamples=0).scores["ns"]
+            return hosts.first(lambda: own)
+
+        return {at: at._asdict() | scores(at) for at in settings}
 
 
 def unscaled(tried: Tried) -> Tried:

@@ -15,6 +15,7 @@ from collections.abc import Iterator, Mapping
 from tqdm import tqdm
 
 from experiments import binary
+from jaxstyle import hosts
 from jaxstyle.corpora import STYLES
 from jaxstyle.errors import UserError
 from jaxstyle.text import files, labelled, lines, sentences, tokens
@@ -46,6 +47,10 @@ class Flags:
 
 
 def run(flags: Flags) -> dict[str, int]:
+    return hosts.first(lambda: _prepare(flags))
+
+
+def _prepare(flags: Flags) -> dict[str, int]:
     out, rng = flags.out.expanduser().resolve(), random.Random(flags.seed)
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise UserError(f"{flags.out} already exists. Choose a new folder.")

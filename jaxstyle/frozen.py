@@ -13,7 +13,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
-from jaxstyle import bundle
+from jaxstyle import bundle, hosts
 from jaxstyle.models import bidirectional
 from jaxstyle.nn import elmo, elmo_files, packed
 from jaxstyle.text.batches import Batch, Encoded, by_sentence, in_order
@@ -44,7 +44,7 @@ class Frozen:
         """Of a sentence's vector: three poolings of two directions."""
         return 3 * 2 * self.module.architecture.size
 
-    @functools.cached_property
+    @hosts.per_device
     def _on_device(self) -> Params:
         return jax.device_put({"params": self.params})
 
