@@ -1,15 +1,10 @@
-"""Times training and greedy transfer beside PyTorch, on the CPU. See docs/benchmarks.md.
+"""Times training and greedy transfer beside PyTorch. See docs/benchmarks.md.
 
 python -m benchmarks.speed --data=CORPUS_FOLDER
 """
 
 import dataclasses
 import functools
-import json
-import os
-import pathlib
-import platform
-import re
 import statistics
 import time
 import timeit
@@ -20,7 +15,7 @@ import jax
 import numpy as np
 import torch
 
-from benchmarks import torch_autoencoder, torch_training
+from benchmarks import records, torch_autoencoder, torch_training
 from benchmarks.curves import Curve, compilation_seconds
 from benchmarks.torch_training import Job
 from experiments import binary
@@ -52,6 +47,7 @@ class Flags:
         evaluations: Points on each training curve.
         sentences: The most sentences to transfer.
         seed: For the initial weights and the batches.
+        device: cpu or cuda, for both frameworks.
     """
 
     data: str
@@ -62,6 +58,7 @@ class Flags:
     evaluations: int = 20
     sentences: int = 20_000
     seed: int = 0
+    device: str = "cpu"
 
 
 def train_ours(data: Data, flags: Flags) -> tuple[Job, Codec, Curve, float]:
@@ -81,7 +78,7 @@ def train_ours(data: Data, flags: Flags) -> tuple[Job, Codec, Curve, float]:
 
     with compilation_seconds() as compiling:
         curve = Curve(run.name)
-        trained = loop.train(params, [objective], stream, run, evaluate)
+        trained = loop.train(params, [objective], stream, run, evaluate, jax.devices()[:1])
     return job, Codec(module, trained), curve, compiling()
 
 
@@ -190,18 +187,6 @@ def compare_transfer(
     return {"sentences": len(sources), "shortlist": SHORTLIST, **results}
 
 
-def _machine() -> dict[str, Any]:
-    info = pathlib.Path("/proc/cpuinfo")
-    name = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
-    return {
-        "processor": name[1] if name else platform.processor(),
-        "cores": os.cpu_count(),
-        "pytorch_threads": torch.get_num_threads(),
-        "jax": jax.__version__,
-        "pytorch": torch.__version__,
-    }
-
-
 def measure(flags: Flags) -> dict[str, Any]:
     if min(flags.epochs, flags.size, flags.evaluations, flags.sentences - 1) <= 0:
         raise UserError("epochs, size and evaluations must be above 0, and sentences above 1.")
@@ -215,7 +200,6 @@ def measure(flags: Flags) -> dict[str, Any]:
     }
     training = compare_training(job, curve, compiling, flags.evaluations)
     return {
-        "machine": _machine(),
         "corpus": {
             "digest": data.corpus.digest,
             "sentences": len(data.train),
@@ -228,14 +212,11 @@ def measure(flags: Flags) -> dict[str, Any]:
 
 
 def main(flags: Flags) -> None:
-    jax.config.update("jax_platforms", "cpu")
+    jax.config.update("jax_platforms", ",".join(dict.fromkeys([flags.device, "cpu"])))
     jax.config.update("jax_enable_compilation_cache", False)
-    out = pathlib.Path(flags.out)
-    out.parent.mkdir(parents=True, exist_ok=True)
-    rounded = json.loads(json.dumps(measure(flags)), parse_float=lambda x: round(float(x), 4))
-    text = json.dumps(rounded, indent=2) + "\n"
-    print(text, end="")
-    out.write_text(text, encoding="utf-8")
+    if flags.device != "cpu":  # A default device slows every call a little.
+        torch.set_default_device(flags.device)
+    print(records.write(flags.out, measure(flags)), end="")
 
 
 if __name__ == "__main__":

@@ -39,23 +39,24 @@ def by_length(data: Encoded, size: int) -> Iterator[tuple[np.ndarray, Batch]]:
 
 
 def autocast(precision: str) -> torch.autocast:
-    return torch.autocast("cpu", torch.bfloat16, enabled=precision == "bfloat16")
+    return torch.autocast(torch.get_default_device().type, torch.bfloat16, precision == "bfloat16")
 
 
-def _parameter(values: Any) -> nn.Parameter:
+def parameter(values: Any) -> nn.Parameter:
     return nn.Parameter(torch.tensor(np.asarray(values), dtype=torch.float32).contiguous())
 
 
-def _gru(params: Params) -> nn.GRU:
+def gru(params: Params) -> nn.GRU:
     def joined(prefix: str) -> np.ndarray:
         return np.concatenate([np.asarray(params[f"{prefix}_{gate}"]).T for gate in "rzn"])
 
-    gru = nn.GRU(*params["input_r"].shape)
-    gru.weight_ih_l0 = _parameter(joined("input"))
-    gru.weight_hh_l0 = _parameter(joined("hidden"))
-    gru.bias_ih_l0 = _parameter(joined("bias"))
-    gru.bias_hh_l0 = _parameter(np.pad(params["hidden_bias"], (2 * gru.hidden_size, 0)))
-    return gru
+    cell = nn.GRU(*params["input_r"].shape)
+    cell.weight_ih_l0 = parameter(joined("input"))
+    cell.weight_hh_l0 = parameter(joined("hidden"))
+    cell.bias_ih_l0 = parameter(joined("bias"))
+    cell.bias_hh_l0 = parameter(np.pad(params["hidden_bias"], (2 * cell.hidden_size, 0)))
+    cell.flatten_parameters()  # As cuDNN wants them.
+    return cell
 
 
 class Autoencoder(nn.Module):
@@ -64,12 +65,12 @@ class Autoencoder(nn.Module):
     def __init__(self, params: Params, backwards: bool):
         super().__init__()
         self.backwards = backwards
-        self.embedding = nn.Embedding.from_pretrained(_parameter(params["vectors"]), freeze=True)
-        self.encoder, self.decoder = _gru(params["encoders_0"]), _gru(params["decoder"])
-        self.rows = _parameter(params["readout"]["rows"])
-        self.bias = _parameter(params["readout"]["bias"])
+        self.embedding = nn.Embedding.from_pretrained(parameter(params["vectors"]), freeze=True)
+        self.encoder, self.decoder = gru(params["encoders_0"]), gru(params["decoder"])
+        self.rows = parameter(params["readout"]["rows"])
+        self.bias = parameter(params["readout"]["bias"])
         heads = sorted(name for name in params if name.startswith("heads_"))
-        self.heads = nn.ParameterList(_parameter(params[name]["kernel"]) for name in heads)
+        self.heads = nn.ParameterList(parameter(params[name]["kernel"]) for name in heads)
 
     def encode(self, batch: Batch) -> Tensor:
         tokens, last = batch.tokens_TxB, batch.lengths_B - 1
@@ -95,13 +96,13 @@ class Autoencoder(nn.Module):
         count = len(places)
         shards = max(1, round(count / (SHARD_ROWS * ROW_LENGTH)))
         places = functional.pad(places, (0, -count % (shards * SHARD_ROWS)))
-        targets = tokens.flatten()[places].view(shards * SHARD_ROWS, -1).numpy()
+        targets = tokens.flatten()[places].view(shards * SHARD_ROWS, -1).cpu().numpy()
         drawn = sampler(targets, np.random.default_rng(seed))
-        ids_SxC, local = torch.from_numpy(drawn.ids_SxC), torch.from_numpy(drawn.targets_BxT)
+        ids_SxC, local = torch.as_tensor(drawn.ids_SxC), torch.as_tensor(drawn.targets_BxT)
         local = local.flatten().long()
         local[count:] = _IGNORED
         logits = torch.baddbmm(
-            (self.bias[ids_SxC] - torch.from_numpy(drawn.log_chance_SxC))[:, None],
+            (self.bias[ids_SxC] - torch.as_tensor(drawn.log_chance_SxC))[:, None],
             states.flatten(0, 1).index_select(0, places).view(shards, -1, states.shape[-1]),
             functional.embedding(ids_SxC, self.rows).mT,
         )
@@ -134,7 +135,9 @@ class Autoencoder(nn.Module):
 
 
 def _argmax(logits_BxV: Tensor) -> Tensor:
-    """NumPy's is vectorised; `Tensor.argmax` would take longer than the product before it."""
+    """On a CPU NumPy's is vectorised; PyTorch's would take longer than the product before it."""
+    if not logits_BxV.is_cpu:
+        return logits_BxV.argmax(-1)
     return torch.from_numpy(logits_BxV.float().numpy().argmax(-1))
 
 
@@ -153,7 +156,7 @@ def transfer(
             z_BxD = model.encode(batch)
             with autocast("float32"):
                 z_BxD = torch.addmm(target, z_BxD - source, matrix)
-            output[which] = model.greedy(z_BxD, batch.lengths_B - 1 + EXTRA_TOKENS).numpy()
+            output[which] = model.greedy(z_BxD, batch.lengths_B - 1 + EXTRA_TOKENS).cpu().numpy()
     return output
 
 

@@ -88,6 +88,7 @@ def updates(job: Job, model: Autoencoder, sampler: Sampler | None, precision: st
         for group in optimizer.param_groups:
             group["lr"] = rate * group["factor"]
         optimizer.step()
+        loss.item()  # Waits for an accelerator, so that the clock is right.
         yield step
 
 

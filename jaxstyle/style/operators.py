@@ -89,13 +89,15 @@ def from_covariance(mean_D: npt.ArrayLike, covariance_DxD: npt.ArrayLike) -> Sty
     values_D = np.where(varied_D, values_D, 0.0)
     scales_D = np.sqrt(values_D)
     inverse_scales_D = np.divide(1, scales_D, out=np.zeros_like(scales_D), where=varied_D)
+    halves = (vectors_DxD * np.sqrt(each) for each in (scales_D, inverse_scales_D))
+    root, inverse_root = (half @ half.T for half in halves)  # NumPy does half the work for A Aᵀ.
     return Style(
         mean=mean_D,
         covariance=covariance_DxD,
         eigenvalues=values_D,
         eigenvectors=vectors_DxD,
-        root=(vectors_DxD * scales_D) @ vectors_DxD.T,
-        inverse_root=(vectors_DxD * inverse_scales_D) @ vectors_DxD.T,
+        root=root,
+        inverse_root=inverse_root,
     )
 
 

@@ -1,0 +1,97 @@
+import dataclasses
+import types
+
+import jax
+import numpy as np
+import pytest
+
+from jaxstyle.errors import UserError
+from jaxstyle.method import normalised
+from jaxstyle.recipes import adversarial, cross_aligned, style_embedding
+from jaxstyle.recipes.data import Data
+from jaxstyle.text.corpus import read_corpus
+from jaxstyle.text.vocabulary import END, PAD
+from jaxstyle.training import step
+
+
+@pytest.fixture(scope="module")
+def data(toy_folders):
+    return Data.of(read_corpus([str(toy_folders["sentiment"])]))
+
+
+def test_rows_take_the_styles_in_turn_and_words_move_only_so_far_in_their_sentence(data):
+    inputs = cross_aligned.Stream(data, cross_aligned.Settings(shuffle=2), seed=0)(3)
+    batch, order = inputs.batch, inputs.order_BxT
+    labels = data.corpus.train.labels_NxA[batch.index_BxK, 0]
+    assert (labels == np.arange(len(labels))[:, None] % 2)[batch.index_BxK >= 0].all()
+    moves, marks = order - np.arange(order.shape[1]), np.isin(batch.tokens_BxT, (END, PAD))
+    assert np.abs(moves).max() == 2 and not moves[marks].any()
+    sentence = marks.cumsum(1)
+    np.testing.assert_array_equal(np.take_along_axis(sentence, order, 1), sentence)
+
+
+@pytest.mark.parametrize(("loss", "weight"), [(1.1, 2.5), (1.3, 0.0)])
+def test_the_adversarial_loss_counts_only_while_both_discriminators_are_good(loss, weight):
+    values = {
+        "discriminator 0": 0.5,
+        "discriminator 1": loss,
+        "adversarial 0": 1,
+        "adversarial 1": 1,
+    }
+    terms = {name: step.Term(value * 4.0, 4.0) for name, value in values.items()}
+    module = types.SimpleNamespace(
+        bind=lambda _: lambda *_: dict(terms), architecture=cross_aligned.Architecture()
+    )
+    objective = cross_aligned.objective(module, cross_aligned.Settings(adversarial_weight=2.5))
+    context = step.Context(0, None)
+    found = jax.vmap(lambda _: objective.loss({}, None, context), axis_name=step.AXIS)(np.ones(2))
+    assert found["adversarial 0"].weight[0] == found["adversarial 1"].weight[0] == weight
+
+
+def test_style_embedding_has_two_sides_that_share_no_parameter(data):
+    settings = style_embedding.Settings(size=4, style_size=2, vector_size=24)
+    _, params, (guess, write), stream = style_embedding.prepare(data, settings)
+    assert set(guess.own(params)) == {"adversary"} == set(params) - set(write.own(params))
+    terms = jax.jit(write.loss)(params, stream(0), None)
+    assert terms["entropy"].weight == -1
+    assert 0 < terms["entropy"].total / terms["entropy"].size <= np.log(2)
+
+
+@pytest.mark.parametrize("collapse", ["to copying", "to one sentence", "none"])
+def test_collapse_is_detected(data, collapse):
+    rates, styles = adversarial.log_rates(data), adversarial.styles_of(data)
+
+    def rewrite(sources, request):
+        own = [row[row > END].tolist() for row in sources.padded(np.arange(len(sources)))]
+        others = data.corpus.sentences("train", request.target)[: len(own)]
+        others = [data.vocabulary.encode(each.split()) for each in others]
+        chosen = {"to copying": own, "to one sentence": others[:1] * len(own), "none": others}
+        return [[ids] for ids in chosen[collapse]]
+
+    def log_chances(sources, _):
+        return normalised(np.add.reduceat(rates.T[sources.ids], sources.offsets[:-1]))
+
+    method = types.SimpleNamespace(styles=styles, rewrite=rewrite, log_chances=log_chances)
+    report = adversarial.dev_report(data, method)
+    assert report["collapse"] == collapse
+    assert report["accuracy"] == (0 if collapse == "to copying" else 100)
+
+
+def test_word_vectors_come_from_a_glove_file_when_one_is_given(data, tmp_path):
+    file = tmp_path / "glove.txt"
+    file.write_text("soup 1 2 3\nzebra 0 0 1\nrude -1 0 2\n")
+    vectors = adversarial.word_vectors(data, 3, file)
+    np.testing.assert_array_equal(
+        vectors[data.vocabulary.encode(["soup", "rude"])], [[1, 2, 3], [-1, 0, 2]]
+    )
+    assert len(np.unique(vectors, axis=0)) == len(data.vocabulary)
+    with pytest.raises(UserError, match="3 numbers a word"):
+        adversarial.word_vectors(data, 100, file)
+
+
+def test_other_corpora_and_batches_are_refused(data, toy_data):
+    settings = cross_aligned.Settings()
+    with pytest.raises(UserError, match=r"one attribute of 2 styles.*past, present"):
+        cross_aligned.train(toy_data, settings)
+    with pytest.raises(UserError, match="multiple of 64"):
+        cross_aligned.Stream(data, dataclasses.replace(settings, rows=40), 0)
