@@ -46,8 +46,8 @@ def main(flags: Flags) -> None:
         random.Random(flags.seed).shuffle(sentences)
         sentences = sentences[: flags.limit]
         own = map(tense.label, tqdm(hosts.share(sentences), split, disable=None))
-        labels = itertools.chain(*hosts.gather(functools.partial(list, own)))
-        for sentence, label in zip(sentences, labels, strict=True):
+        parts: list[list[str | None]] = hosts.gather(functools.partial(list, own))
+        for sentence, label in zip(sentences, itertools.chain(*parts), strict=True):
             if label:
                 labelled.setdefault(f"{split}.{label}.txt", []).append(sentence)
     if not labelled:

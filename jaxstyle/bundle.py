@@ -18,10 +18,10 @@ DESCRIPTION, WEIGHTS = "bundle.json", "weights.npz"
 
 
 def write(
-    folder: os.PathLike[str] | str, description: dict[str, Any], arrays: dict[str, Any]
+    location: os.PathLike[str] | str, description: dict[str, Any], arrays: dict[str, Any]
 ) -> None:
     """Writes a bundle, or replaces one. Other files in the folder stay."""
-    folder, file = storage.path(folder), io.BytesIO()
+    folder, file = storage.path(location), io.BytesIO()
     np.savez(file, allow_pickle=False, **traverse_util.flatten_dict(arrays, sep="/"))
     weights = file.getvalue()
     header = {"format": FORMAT, "checksum": zlib.crc32(weights)}
@@ -33,9 +33,9 @@ def exists(folder: os.PathLike[str] | str) -> bool:
     return hosts.first(storage.path(folder).joinpath(DESCRIPTION).is_file)
 
 
-def read(folder: os.PathLike[str] | str) -> tuple[dict[str, Any], dict[str, Any]]:
+def read(location: os.PathLike[str] | str) -> tuple[dict[str, Any], dict[str, Any]]:
     """The description and the nested arrays that `write` was given, as the first host sees them."""
-    folder = storage.path(folder)
+    folder = storage.path(location)
     if not exists(folder):
         hint = f" Did you mean {folder / 'model'}?" if exists(folder / "model") else ""
         raise UserError(f"There is no model in {folder}: it has no {DESCRIPTION}.{hint}")

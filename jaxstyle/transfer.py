@@ -277,10 +277,8 @@ def _shared(work: Callable[[list[str]], list[Rewrite]], texts: list[str]) -> lis
     if hosts.count() == 1:
         return hosts.over_devices(work, own)
     parts = hosts.gather(lambda: [vars(result) for result in hosts.over_devices(work, own)])
-    return [
-        Rewrite(**fields | {"edits": [Edit(*edit) for edit in fields["edits"]]})
-        for fields in itertools.chain(*parts)
-    ]
+    received = (Rewrite(**fields) for fields in itertools.chain(*parts))
+    return [dataclasses.replace(r, edits=list(map(Edit._make, r.edits))) for r in received]
 
 
 def _readable(piece: _Piece) -> bool:

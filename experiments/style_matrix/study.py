@@ -85,7 +85,7 @@ class Study:
     def results_of(self, name: str, corpus: Corpus, run: Callable[[F], Results], of: F) -> Results:
         """Another binary's results: the stored ones if they fit the corpus and flags, else new."""
         path = self.folder(name) / "results.json"
-        stored = hosts.first(lambda: json.loads(path.read_text()) if path.exists() else {})
+        stored: Results = hosts.first(lambda: json.loads(path.read_text()) if path.exists() else {})
         if (stored.get("corpus"), stored.get("settings")) != (corpus.digest, settings(of)):
             stored = run(of)
         else:

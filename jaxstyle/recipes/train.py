@@ -60,12 +60,12 @@ def train(
     if not 0 < minutes < float("inf"):
         raise UserError(f"minutes must be above 0, but is {minutes}.")
     audit.require_trainable(corpus)
-    data, out = Data.of(corpus), storage.resolved(out)
-    work = out.with_name(f"{out.name}.training")
+    data, folder = Data.of(corpus), storage.resolved(out)
+    work = folder.with_name(f"{folder.name}.training")
     checkpoints.claim(work, {"corpus": corpus.digest, "minutes": minutes, "seed": seed})
-    fit(data, *sized(data, minutes), work, seed).save(out)
+    fit(data, *sized(data, minutes), work, seed).save(folder)
     hosts.first(work.rmtree)
-    return Model.load(out)
+    return Model.load(folder)
 
 
 def measure(model: Model, corpus: Corpus) -> dict[str, Any]:
