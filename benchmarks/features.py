@@ -195,7 +195,11 @@ def _seconds(call: Callable[[], Any]) -> float:
 def measure(cases: Iterator[Case]) -> list[dict[str, Any]]:
     """A row for each case. The peak is the process's so far, and peers run last to spare it."""
     events: list[str] = []
-    jax.monitoring.register_event_duration_secs_listener(lambda name, *_, **__: events.append(name))
+
+    def listen(event: str, duration_secs: float, **_: str | int) -> None:
+        events.append(event)
+
+    jax.monitoring.register_event_duration_secs_listener(listen)
     rows, peers = [], []
     for case in cases:
         events.clear()

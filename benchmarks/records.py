@@ -16,8 +16,8 @@ from experiments import binary
 def write(path: os.PathLike[str] | str, results: dict[str, Any]) -> str:
     info = pathlib.Path("/proc/cpuinfo")
     name = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
-    installed = {each.name: each.version for each in metadata.distributions()}
-    machine = {
+    installed: dict[str, str] = {each.name: each.version for each in metadata.distributions()}
+    machine: dict[str, Any] = {
         "processor": name[1] if name else platform.processor(),
         "cores": os.cpu_count(),
         "device": jax.devices()[0].device_kind,

@@ -73,7 +73,8 @@ def run(args: argparse.Namespace) -> None:
     if reads and failed and args.format == "plain":
         options.say(
             f"No rewrite was found for {failed:,} of {total:,} texts, which are unchanged. "
-            "--format=jsonl shows which; a higher --strength rewrites more."
+            "--format=jsonl shows which"
+            + ("." if "adversarial" in model.methods else "; a higher --strength rewrites more.")
         )
 
 

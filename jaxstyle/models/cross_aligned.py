@@ -55,15 +55,22 @@ class Inputs(NamedTuple):
     z_BxKxD: Any = None
 
 
+class Written(NamedTuple):
+    """A generator's states over the sentences of a batch, and those that it started from."""
+
+    states_TxBxH: Array
+    initial_BxKxH: Array
+    batch: Batch
+
+
 class Discriminator(nn.Module):
     """The logit that a sequence of generator states, the initial one included, is of real text."""
 
     filters: int
 
     @nn.compact
-    def __call__(
-        self, states_TxBxH: Array, initial_BxKxH: Array, batch: Batch, scales_KxBxF: Array
-    ) -> Array:
+    def __call__(self, written: Written, scales_KxBxF: Array) -> Array:
+        states_TxBxH, initial_BxKxH, batch = written
         tokens = batch.tokens_BxT.T
         before = _initial(initial_BxKxH, tokens)
         cnn = TextCNN(filters=self.filters, slope=0.01)
@@ -148,20 +155,20 @@ class CrossAligned(nn.Module):
         weights = rollout.Weights.of(cell, rows[:, : cell.features], vectors)
         return rollout.roll_out(self.temperature, self.feedback, weights, steps)
 
-    def _judged(self, style: int, real: Any, fake: Any, keys_B: Array) -> tuple[Term, Term]:
+    def _judged(self, style: int, real: Written, fake: Written, keys_B: Array) -> tuple[Term, Term]:
         """A discriminator's loss (eq. 6), which moves it alone, and the loss that spares it."""
-        judge, slots = self.discriminators[style], real[-1].ends_BxK.shape[1]
+        judge, slots = self.discriminators[style], real.batch.ends_BxK.shape[1]
         real_scales, fake_scales = (
             noise.dropout_scales(self.dropout, keys, slots, 5 * judge.filters)
             for keys in noise.split(keys_B, 2)
         )
-        are_real, are_fake = real[-1].index_BxK >= 0, fake[-1].index_BxK >= 0
+        are_real, are_fake = real.batch.index_BxK >= 0, fake.batch.index_BxK >= 0
         own = (
-            Term.mean(nn.softplus(-judge(*jax.lax.stop_gradient(real), real_scales)), are_real),
-            Term.mean(nn.softplus(judge(*jax.lax.stop_gradient(fake), fake_scales)), are_fake),
+            Term.mean(nn.softplus(-judge(jax.lax.stop_gradient(real), real_scales)), are_real),
+            Term.mean(nn.softplus(judge(jax.lax.stop_gradient(fake), fake_scales)), are_fake),
         )
         fixed = judge.clone().bind(jax.lax.stop_gradient(judge.variables))
-        fooling = Term.mean(nn.softplus(-fixed(*fake, fake_scales)), are_fake)
+        fooling = Term.mean(nn.softplus(-fixed(fake, fake_scales)), are_fake)
         return Term(own[0].total + own[1].total, (own[0].size + own[1].size) / 2), fooling
 
     def _terms(self, inputs: Inputs, keys_B: Array) -> dict[str, Term]:
@@ -184,9 +191,17 @@ class CrossAligned(nn.Module):
         ]
         for style, (here, there) in enumerate((_HALVES, _HALVES[::-1])):
             split = self.architecture.multi_generator
-            real = (taught[style] if split else taught[0][:, here], own[here], _rows(batch, here))
-            fake = (rolled[style] if split else rolled[0][:, there], other[there])
-            judged = self._judged(style, real, (*fake, _rows(batch, there)), judge_keys[here])
+            real, fake = (
+                (taught[style], rolled[style])
+                if split
+                else (taught[0][:, here], rolled[0][:, there])
+            )
+            judged = self._judged(
+                style,
+                Written(real, own[here], _rows(batch, here)),
+                Written(fake, other[there], _rows(batch, there)),
+                judge_keys[here],
+            )
             terms[f"discriminator {style}"], terms[f"adversarial {style}"] = judged
         return terms
 
@@ -195,12 +210,9 @@ class CrossAligned(nn.Module):
 
         The last is -log D, which the released code has in place of eq. 5's log(1 - D).
         """
-        parts = [
-            jax.tree.map(lambda x, n=n, count=count: jnp.split(x, count)[n], (inputs, keys_B))
-            for count in [_shards(inputs.batch)]
-            for n in range(count)
-        ]
-        each = [self._terms(*part) for part in parts]
+        leaves, shape = jax.tree.flatten((inputs, keys_B))
+        parts = zip(*(jnp.split(leaf, _shards(inputs.batch)) for leaf in leaves), strict=True)
+        each = [self._terms(*jax.tree.unflatten(shape, part)) for part in parts]
         return {name: _added([terms[name] for terms in each]) for name in each[0]}
 
     # What `Codec` calls, on the parameters that `directed` gives.
@@ -254,4 +266,4 @@ def _rows(batch: Batch, which: slice) -> Batch:
 
 
 def _added(terms: Any) -> Term:
-    return Term(sum(term.total for term in terms), sum(term.size for term in terms))
+    return jax.tree.map(lambda *each: sum(each), *terms)._replace(weight=1.0)

@@ -69,11 +69,10 @@ def _read_options(path: Path) -> tuple[CharacterEncoder, Architecture]:
     try:
         options = json.loads(path.read_bytes())
         cnn, lstm = options["char_cnn"], options["lstm"]
-        architecture = Architecture(
-            *(_whole(lstm[name], name) for name in ("projection_dim", "dim", "n_layers")),
-            *(_limit(lstm.get(name), name) for name in ("cell_clip", "proj_clip")),
-            bool(lstm.get("use_skip_connections")),
-        )
+        size, cells, layers = (_whole(lstm[n], n) for n in ("projection_dim", "dim", "n_layers"))
+        cell_clip, clip = (_limit(lstm.get(name), name) for name in ("cell_clip", "proj_clip"))
+        skips = bool(lstm.get("use_skip_connections"))
+        architecture = Architecture(size, cells, layers, cell_clip, clip, skips)
         filters = tuple((_whole(w, "a width"), _whole(n, "a count")) for w, n in cnn["filters"])
         if not filters:
             raise ValueError("it lists no filters")

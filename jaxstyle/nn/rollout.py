@@ -52,7 +52,9 @@ def roll_out(temperature: float, feedback: float, weights: Weights, steps: Steps
     return _forward(temperature, feedback, weights, steps)[0]
 
 
-def _forward(temperature: float, _: float, weights: Weights, steps: Steps) -> tuple[Array, Any]:
+def _forward(
+    temperature: float, feedback: float, weights: Weights, steps: Steps
+) -> tuple[Array, Any]:
     input_kernels, kernels = jax.tree.map(rounded, (weights.input_kernels, weights.kernels))
     rows_HxC, vectors_CxE = transposed(weights.rows_CxH), rounded(weights.vectors_CxE)
 
@@ -73,7 +75,9 @@ def _forward(temperature: float, _: float, weights: Weights, steps: Steps) -> tu
     return states, (weights, steps._replace(initial_TxBxH=None, offsets_TxBxC=None), states, *kept)  # type: ignore[arg-type]
 
 
-def _backward(temperature: float, feedback: float, saved: Any, d_states: Array) -> tuple[Weights, Steps]:
+def _backward(
+    temperature: float, feedback: float, saved: Any, d_states: Array
+) -> tuple[Weights, Steps]:
     """Backpropagation through time, with each matrix's gradient as one product after the loop."""
     weights, steps, states, inputs, shares, kept = saved
     input_kernels, kernels = jax.tree.map(transposed, (weights.input_kernels, weights.kernels))

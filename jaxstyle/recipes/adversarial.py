@@ -64,7 +64,9 @@ def dev_report(data: Data, method: Adversarial) -> dict[str, Any]:
 
     Style is told by the method's own naive Bayes, so no judge has a part in training.
     """
-    sources, rewrites, moved, commonest, samples = [], [], [], 0.0, {}
+    sources: list[str] = []
+    rewrites: list[str] = []
+    moved, commonest, samples = [], 0.0, {}
     for (_, source), (n, target) in itertools.permutations(enumerate(method.styles), 2):
         own = data.corpus.sentences("dev", source)[:_DEV_SENTENCES]
         if not own:

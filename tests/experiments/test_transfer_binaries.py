@@ -5,7 +5,7 @@ import pathlib
 import pytest
 
 import jaxstyle
-from experiments import add_style, binary, edit_transfer, ns_transfer, starter
+from experiments import add_style, binary, edit_transfer, ns_transfer
 from jaxstyle.errors import UserError
 from tests import grammar
 
@@ -14,15 +14,6 @@ FLAGS = pathlib.Path(binary.__file__).parent / "flags"
 
 def flags(module, *arguments):
     return binary.parse(module.Flags, ["binary", *map(str, arguments)])
-
-
-@pytest.mark.parametrize("path", sorted(FLAGS.glob("*.flags")), ids=lambda path: path.stem)
-def test_every_flagfile_parses_and_sets_what_it_names(path):
-    module = starter if path.stem == "starter" else ns_transfer
-    parsed = flags(module, f"--flagfile={path}", "--data=corpus", "--workdir=run")
-    for name, _, value in (line[2:].partition("=") for line in path.read_text().split("\n")[1:-1]):
-        expected = value if name == "cell" else json.loads(value)
-        assert getattr(parsed, name) in (expected, (expected,))
 
 
 def test_ns_transfer_trains_scores_and_guards_its_workdir(toy_folders, tmp_path):

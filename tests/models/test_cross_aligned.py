@@ -1,11 +1,16 @@
 import dataclasses
+import itertools
 
 import jax
+import jax.numpy as jnp
 import numpy as np
 import pytest
 
 from jaxstyle.models.cross_aligned import Architecture, CrossAligned, Inputs
+from jaxstyle.nn.recurrent import look_up
+from jaxstyle.nn.softmax import pick
 from jaxstyle.text.batches import ROW_LENGTH, SLOTS, Encoded, assemble
+from jaxstyle.text.vocabulary import END, PAD
 
 pytestmark = pytest.mark.usefixtures("float32")
 WORDS, ROWS = 12, 2
@@ -18,16 +23,20 @@ INPUTS = Inputs(
     np.tile(np.arange(ROW_LENGTH), (ROWS, 1)),
     RNG.normal(size=(ROWS, SLOTS, SMALL.size)).astype(np.float32),
 )
+ARGUMENTS = (jax.device_put(INPUTS), jax.random.split(jax.random.PRNGKey(0), ROWS))
+
+
+def random_params(module):
+    shapes = jax.eval_shape(module.init, jax.random.key(0), *ARGUMENTS)["params"]
+    return jax.tree.map(lambda x: RNG.normal(0, 0.5, x.shape).astype(np.float32), shapes)
 
 
 def reached(module):
     """The top-level parameters that each loss has a gradient for."""
-    arguments = (jax.device_put(INPUTS), jax.random.split(jax.random.PRNGKey(0), ROWS))
-    shapes = jax.eval_shape(module.init, jax.random.key(0), *arguments)["params"]
-    params = jax.tree.map(lambda x: RNG.normal(0, 0.5, x.shape).astype(np.float32), shapes)
+    params = random_params(module)
 
     def totals(params):
-        return {name: t.total for name, t in module.apply({"params": params}, *arguments).items()}
+        return {name: t.total for name, t in module.apply({"params": params}, *ARGUMENTS).items()}
 
     @jax.jit
     def gradients(weights):
@@ -67,14 +76,34 @@ def test_each_style_trains_its_own_generator_and_a_frozen_model_has_no_encoder_t
 @pytest.mark.parametrize("tell_source", [True, False])
 def test_z_depends_on_the_source_style_only_if_the_encoder_is_told_it(tell_source):
     module = CrossAligned(dataclasses.replace(SMALL, tell_source=tell_source), WORDS)
-    arguments = (jax.device_put(INPUTS), jax.random.split(jax.random.PRNGKey(0), ROWS))
-    shapes = jax.eval_shape(module.init, jax.random.key(0), *arguments)["params"]
-    params = jax.tree.map(lambda x: RNG.normal(0, 0.5, x.shape).astype(np.float32), shapes)
+    params = random_params(module)
 
     @jax.jit
     def encode(params):
         bound = module.bind({"params": params})
-        return bound.encode(arguments[0].batch, bound.tables()[0])
+        return bound.encode(ARGUMENTS[0].batch, bound.tables()[0])
 
     first, second = (encode(module.directed(params, source, 0)) for source in range(2))
     assert np.allclose(first, second) != tell_source
+
+
+@pytest.mark.parametrize("changes", [{}, {"multi_generator": True, "reinforce": True}])
+def test_decoding_step_by_step_gives_the_loss_that_training_saw(changes):
+    module = CrossAligned(dataclasses.replace(SMALL, **changes), WORDS)
+    params = random_params(module)
+    expected = jax.jit(lambda p: module.apply({"params": p}, *ARGUMENTS)["reconstruction"])(params)
+
+    @jax.jit
+    def log_chances(params, tokens_BxT):
+        bound, totals = module.bind({"params": params}), []
+        encoder, table = bound.tables()
+        state = bound.start(bound.encode(ARGUMENTS[0].batch, encoder)[:, :2].reshape(4, -1))
+        for before, token in itertools.pairwise([jnp.full(4, END), *tokens_BxT.T]):
+            state, output = bound.step(state, look_up(table, before))
+            logits = output @ params["readout"]["rows"].T + params["readout"]["bias"]
+            totals.append(pick(jax.nn.log_softmax(logits), token) * (token != PAD))
+        return sum(totals).reshape(ROWS, 2).sum(1)
+
+    tokens = SENTENCES.padded(np.arange(4))[:, :5]
+    found = [log_chances(module.directed(params, n, n), tokens)[n] for n in range(ROWS)]
+    assert -sum(found) == pytest.approx(float(expected.total), rel=1e-5)

@@ -95,3 +95,20 @@ def test_other_corpora_and_batches_are_refused(data, toy_data):
         cross_aligned.train(toy_data, settings)
     with pytest.raises(UserError, match="multiple of 64"):
         cross_aligned.Stream(data, dataclasses.replace(settings, rows=40), 0)
+
+
+def test_devices_can_split_a_batch_and_the_step_lowers_for_tpu(data, float32):
+    settings = cross_aligned.Settings(size=4, style_size=2, vector_size=24, filters=2, shuffle=3)
+    module, params, stream = cross_aligned.prepare(data, settings)
+    params = jax.device_put(params)
+    terms = jax.jit(lambda arguments: module.apply({"params": params}, *arguments))
+    whole = (stream(0), jax.random.split(jax.random.PRNGKey(0), settings.rows))
+    halves = [terms(jax.tree.map(lambda x, n=n: np.split(x, 2)[n], whole)) for n in range(2)]
+    for name, term in terms(whole).items():
+        added = np.add(halves[0][name][:2], halves[1][name][:2])
+        np.testing.assert_allclose(added, term[:2], rtol=1e-4)
+
+    objectives, mesh = [cross_aligned.objective(module, settings)], step.make_mesh(stream(0))
+    arguments = (step.initial_state(params, objectives, 0, mesh), step.stacked([stream(0)], mesh))
+    export = jax.export.export(step.make_steps(objectives, mesh), platforms=["tpu"])
+    assert "all_reduce" in export(*arguments, 1, 10).mlir_module()

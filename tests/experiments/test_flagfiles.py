@@ -1,0 +1,40 @@
+import dataclasses
+import importlib
+import json
+import pathlib
+
+import pytest
+
+from experiments import binary
+
+FLAGS = pathlib.Path(binary.__file__).parent / "flags"
+PATHS = sorted(path.relative_to(FLAGS) for path in FLAGS.rglob("*.flags"))
+
+
+def binary_of(path):
+    """PAPER/BINARY.SIZE.flags belongs to experiments.PAPER.BINARY."""
+    if path.parent.name:
+        return f"{path.parent.name}.{path.name.partition('.')[0]}"
+    return "starter" if path.stem == "starter" else "ns_transfer"
+
+
+@pytest.mark.parametrize("path", PATHS, ids=str)
+def test_every_flagfile_parses_and_sets_what_it_names(path):
+    kind = importlib.import_module(f"experiments.{binary_of(path)}").Flags
+    needed = [f.name for f in dataclasses.fields(kind) if f.default is f.default_factory]
+    argv = ["binary", *(f"--{name}=1" for name in needed), f"--flagfile={FLAGS / path}"]
+    parsed = binary.parse(kind, argv)
+    for line in (FLAGS / path).read_text().splitlines():
+        if not line.startswith("#"):
+            name, _, value = line.removeprefix("--").partition("=")
+            found = getattr(parsed, name)
+            expected = value if isinstance(found, str) else json.loads(value)
+            assert found in (expected, (expected,))
+
+
+def test_every_binary_of_the_papers_has_both_sizes():
+    for paper in ("style_matrix", "style_versus_content"):
+        for source in (FLAGS.parent / paper).glob("*.py"):
+            if "binary.main(" in source.read_text("utf-8"):
+                own = (FLAGS / paper).glob(f"{source.stem}.*")
+                assert {path.suffixes[-2] for path in own} == {".cpu", ".paper"}, source
