@@ -1,7 +1,9 @@
 """One contract for every transfer method."""
 
+import random
 import re
 
+import jax
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -160,3 +162,24 @@ def test_an_added_style_needs_a_new_name_and_enough_examples(toy_model, toy_corp
         toy_model.add_style("future", toy_corpus.dev.sentences, "tense")
     with pytest.raises(UserError, match="Only 1 distinct"):
         toy_model.add_style("odd", ["the soup was bland ."] * 50 + ["völlig unbekannt"])
+
+
+@METHODS
+def test_inputs_of_any_length_and_number_share_a_few_compiled_programs(
+    toy_model, toy_corpus, method, caplog
+):
+    rng, pool = random.Random(0), toy_corpus.sentences("train", "negative")
+
+    def compilations(calls):
+        caplog.clear()
+        with jax.log_compiles():
+            for _ in range(calls):
+                count = rng.choice([1, 2, 3, 7, 13, 29, 60]) + rng.randrange(3)
+                texts = [" ".join(rng.sample(pool, rng.randint(1, 3))) for _ in range(count)]
+                texts = [text.replace(" .", " and", rng.randrange(2)) for text in texts]
+                toy_model.transfer(texts, "positive", method=method)
+            jax.jit(lambda x: x + 1)(0)  # Shows that the count sees a compilation.
+        return caplog.text.count("Finished XLA compilation") - 1
+
+    assert 0 <= compilations(20) <= 10
+    assert compilations(20) == 0

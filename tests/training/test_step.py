@@ -12,6 +12,7 @@ from jaxstyle.recipes import autoencoder
 from jaxstyle.training import step
 from tests import grammar
 
+pytestmark = pytest.mark.skipif(jax.device_count() != 4, reason="needs four devices")
 COLLECTIVE = re.compile(r"= (.*?) (all-[\w-]+|reduce-scatter|collective-[\w-]+|send|recv)\(")
 
 
