@@ -28,7 +28,7 @@ from jaxstyle.training import loop
 from jaxstyle.training.step import Loss, Objective, Params, adam
 
 _VERSION = 1  # Raise it with any change here, or in the models, that changes what is cached.
-_ROWS = 16  # More, and the logits of a call no longer fit in memory that glibc keeps.
+_ROWS = 32
 _DEV_SENTENCES = 4000
 
 

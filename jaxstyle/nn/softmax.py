@@ -7,13 +7,27 @@ import jax
 import jax.numpy as jnp
 from jax import Array
 
-from jaxstyle.nn.linear import product, transposed
+from jaxstyle.nn.linear import product, rounded, transposed
 from jaxstyle.text.batches import Candidates
+
+_BLOCK = 512
 
 
 @functools.partial(jax.custom_vjp, nondiff_argnums=(0,))
-def _cross_entropy(z_weight: float, *arguments: Array) -> Array:
-    return _forward(z_weight, *arguments)[0]
+def _cross_entropy(
+    z_weight: float, x_NxD: Array, rows_CxD: Array, bias_C: Array, targets_N: Array
+) -> Array:
+    """With no gradient to keep logits for, a block of classes at a time stays in the cache."""
+    block = min(_BLOCK, len(bias_C))
+    extra, x_NxD, rows_CxD = -len(bias_C) % block, rounded(x_NxD), rounded(rows_CxD)
+    blocks = (
+        jnp.pad(rows_CxD, ((0, extra), (0, 0))).reshape(-1, block, x_NxD.shape[1]),
+        jnp.pad(bias_C, (0, extra), constant_values=-jnp.inf).reshape(-1, block),
+    )
+    parts = jax.lax.map(lambda b: nn.logsumexp(product(x_NxD, transposed(b[0])) + b[1], 1), blocks)
+    log_z = nn.logsumexp(parts, axis=0)
+    own = (x_NxD.astype(jnp.float32) * rows_CxD[targets_N]).sum(-1) + bias_C[targets_N]
+    return log_z - own + z_weight * log_z**2
 
 
 def _forward(

@@ -30,6 +30,17 @@ def test_loss_and_gradient_agree_with_autodiff(float32, z_weight):
     jax.tree.map(lambda a, b: np.testing.assert_allclose(a, b, atol=1e-5), got, expected)
 
 
+@pytest.mark.parametrize("classes", [9, 1100])
+def test_the_loss_alone_is_the_same_in_blocks(float32, classes):
+    rng = np.random.default_rng(0)
+    params = {"rows": rng.normal(size=(classes, 4)), "bias": rng.normal(size=classes)}
+    x, targets = rng.normal(size=(2, 3, 4)), rng.integers(classes, size=(2, 3))
+    losses = Readout(classes, 4, 0.3).bind({"params": params}).losses(x, targets, None)
+    logits = x @ params["rows"].T + params["bias"]
+    plain = optax.softmax_cross_entropy_with_integer_labels(logits, targets)
+    np.testing.assert_allclose(losses, plain + 0.3 * jax.nn.logsumexp(logits, -1) ** 2, rtol=1e-5)
+
+
 def test_the_sampled_softmax_has_no_gradient_at_the_true_distribution(float32):
     chances = 1 / np.arange(1, 5001) ** 1.2
     chances /= chances.sum()
