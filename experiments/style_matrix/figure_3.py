@@ -26,7 +26,7 @@ class Flags(tuning.Flags):
     """
 
     data: list[str]
-    mean_scales: tuple[float, ...] = (1.25, 1.5, 1.75, 2.0, 2.25, 2.5, 3.0)
+    mean_scales: tuple[float, ...] = (1.25, 1.5, 1.75, 2.0, 2.25, 2.5, 3.0, 3.5)
 
 
 def about_one_mean(models: Models) -> Models:

@@ -17,7 +17,7 @@ _TITLES = {"real": "Real ratings", "shuffled": "Shuffled ratings"}
 _STAR_COLOURS = ("#b2182b", "#ef8a62", "#67a9cf", "#2166ac")
 
 
-def _png(figure: Figure, colours: int = 64) -> bytes:
+def _png(figure: Figure, colours: int = 256) -> bytes:
     full, small = io.BytesIO(), io.BytesIO()
     figure.savefig(full, format="png", dpi=100)
     image = Image.open(full).convert("RGB").quantize(colours, Image.Quantize.MAXCOVERAGE)
