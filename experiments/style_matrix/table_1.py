@@ -19,7 +19,14 @@ def run(flags: Flags) -> study.Results:
         models = shared.models({"attitude": dict(zip(corpora.ATTITUDES, groups, strict=True))})
         outputs[name] = trial.rewrite(models.at(Setting()))
     evaluation = trial.score(outputs | study.controls(trial, models), seed=flags.seed)
-    return shared.finish("table_1", shared.data.corpus, {"systems": study.systems(evaluation)})
+    # How much contrast the ratings hold, as a review's rating need not be each sentence's.
+    rated = {stars: shared.parts["yelp_stars"].sentences("dev", stars) for stars in corpora.STARS}
+    positive = {
+        stars: 100 * trial.judges.style_probabilities(sentences, 0).argmax(1).mean()
+        for stars, sentences in rated.items()
+    }
+    results = {"systems": study.systems(evaluation), "judged_positive": positive}
+    return shared.finish("table_1", shared.data.corpus, results)
 
 
 if __name__ == "__main__":

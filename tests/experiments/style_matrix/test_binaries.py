@@ -86,6 +86,7 @@ def test_table_1_transfers_by_each_pair_of_ratings(run):
     assert scores["Copy"]["unchanged"] == 100 and scores["Reconstruction"]["bleu"] > 80
     assert scores["Reconstruction"]["accuracy"] < 10
     assert all(scores[pair]["accuracy"] > 50 for pair in table_1.PAIRS)
+    assert results["judged_positive"]["2"] < 5 and results["judged_positive"]["4"] > 95
     assert results["minutes"] >= results["training_minutes"] > 0
 
 
