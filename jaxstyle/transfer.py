@@ -1,6 +1,8 @@
 """A model: raw text in, rewritten raw text out."""
 
+import contextlib
 import dataclasses
+import gc
 import itertools
 import math
 import os
@@ -271,6 +273,19 @@ class Model:
             raise bundle.damaged(folder, error) from error
 
 
+@contextlib.contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Tokens and edits form no cycles, and searching them for some took a third of NS's time."""
+    running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if running:
+            gc.enable()
+
+
+@_collector_paused()
 def _shared(work: Callable[[list[str]], list[Rewrite]], texts: list[str]) -> list[Rewrite]:
     """Every host is given all of the texts, works on its share, and gets all of the results."""
     own = hosts.share(texts)

@@ -1,5 +1,6 @@
 """One contract for every transfer method."""
 
+import gc
 import random
 import re
 
@@ -10,6 +11,7 @@ from hypothesis import strategies as st
 
 from jaxstyle.errors import UserError
 from jaxstyle.text.edits import apply_edits
+from jaxstyle.text.lines import MAX_LINE_CHARACTERS
 from tests import grammar
 
 METHODS = pytest.mark.parametrize("method", ["edit", "ns"])
@@ -183,3 +185,9 @@ def test_inputs_of_any_length_and_number_share_a_few_compiled_programs(
 
     assert 0 <= compilations(20) <= 10
     assert compilations(20) == 0
+
+
+def test_the_garbage_collector_is_left_as_it_was_found(toy_model):
+    with pytest.raises(UserError, match="longer than"):
+        toy_model.transfer(["a " * MAX_LINE_CHARACTERS], "past")
+    assert gc.isenabled()
