@@ -1,10 +1,9 @@
 """Table 4 and appendix A.4: samples by the models of Table 5, which runs first if it has to."""
 
 import dataclasses
-import itertools
 
 from experiments import binary
-from experiments.style_matrix import corpora, samples, study, table_5
+from experiments.style_matrix import samples, study, table_5
 from jaxstyle.transfer import Model
 
 
@@ -19,14 +18,11 @@ def run(flags: Flags) -> study.Results:
     table, shown = own.results_of(table_5.NAME, domains.whole, table_5.run, of), {}
     for attribute, part in table_5.UNSEEN.items():
         model = Model.load(own.folder(table_5.NAME) / attribute / "model")
-        # As in the paper, a sentence goes through both maps, for its own style is not known.
-        maps = list(itertools.permutations(corpora.STYLES[part]))[::-1]
+        sources = flags.sources(domains.parts[part], table[attribute]["split"])
+        # The model's classifier tells each sentence's style, as it must where there are no labels.
         shown[attribute] = {
-            style: {samples.SOURCE: drawn}
-            | {target: model.transfer(drawn, target, source=source) for source, target in maps}
-            for style, drawn in flags.sources(
-                domains.parts[part], table[attribute]["split"]
-            ).items()
+            style: {samples.SOURCE: drawn} | {to: model.transfer(drawn, to) for to in sources}
+            for style, drawn in sources.items()
         }
     return own.finish("table_4", domains.whole, {"samples": shown})
 
