@@ -8,7 +8,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from benchmarks import page as speed
 from experiments import binary
+from experiments.style_matrix import page as style_matrix
 from jaxstyle.evaluation.scores import SCORES
 from jaxstyle.evaluation.tables import grid
 
@@ -55,24 +57,10 @@ def tables() -> dict[tuple[str, str], str]:
         for method in ("edit", "ns")
         for mode in ("together", "alone")
     }
-    speed = _result("speed")
-    training = {
-        name: {"Seconds": each["seconds_to_target"], "Times ours": each["times_ours"]}
-        for name, each in speed["training"].items()
-        if isinstance(each, dict)
-    }
-    transfer = {
-        name: {
-            "Sentences a second": each["sentences_a_second"],
-            "Times PyTorch": each["times_pytorch"],
-            "% the same": each["percent_same_as_pytorch_float32"],
-        }
-        for name, each in speed["transfer"].items()
-        if isinstance(each, dict)
-    }
-    target = f"To {speed['training']['target_cross_entropy']:.2f} nats"
     outside = ("acc", "self", "ref", "g_self", "g_ref", "ppl", "stale", "length")
     return {
+        **speed.tables(),
+        **style_matrix.tables(),
         ("ns", "results"): _table("", settings | {"The paper": _PAPER}, *_PAPER),
         ("editing", "outside"): _table("", _result("outside_judges"), *outside).replace(
             "Stale", "stale"
@@ -80,8 +68,6 @@ def tables() -> dict[tuple[str, str], str]:
         ("editing", "results"): _table("Corpus", edit, *usual),
         ("editing", "strengths"): _table("Corpus, strength", strengths, *usual),
         ("editing", "ablation"): _table("Without", ablation, *_CORPORA),
-        ("benchmarks", "training"): _table(target, training, *training["jaxstyle"]),
-        ("benchmarks", "transfer"): _table("", transfer, *transfer["pytorch"]),
         ("training", "added"): _table("Examples a style", by_examples, *by_examples["edit, alone"]),
     }
 

@@ -5,15 +5,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from tabulate import tabulate
-
+from experiments.cells import samples
 from experiments.style_matrix import tuning
 from experiments.style_matrix.pictures import MAPS
 from experiments.style_matrix.samples import SOURCE
 from experiments.style_matrix.study import COPY, RECONSTRUCTION
 from jaxstyle.errors import UserError
 from jaxstyle.evaluation.scores import SCORES
-from jaxstyle.evaluation.tables import escaped, grid
+from jaxstyle.evaluation.tables import grid
 
 RESULTS = Path(__file__).parent.parent / "results" / "style_matrix"
 
@@ -177,17 +176,6 @@ def _table_6(results: Results) -> list[Row]:
     ]
 
 
-def _samples(by_style: Mapping[str, Mapping[str, list[str]]]) -> str:
-    """Each source in bold, and under it each system's rewrite."""
-    rows = []
-    for style, texts in by_style.items():
-        for n, source in enumerate(texts[SOURCE]):
-            rows.append([f"**{SOURCE}, {style}**", f"**{escaped(source)}**"])
-            others = {name: each for name, each in texts.items() if name != SOURCE}
-            rows += [[_CELLS.get(name, name), escaped(each[n])] for name, each in others.items()]
-    return str(tabulate(rows, ["", "Sentence"], "pipe", disable_numparse=True))
-
-
 def _appendix(results: Results, baselines: Results) -> str:
     by_style = {}
     for style, own in results["samples"].items():
@@ -195,7 +183,7 @@ def _appendix(results: Results, baselines: Results) -> str:
         if others[SOURCE] != own[SOURCE]:
             raise UserError("The baselines' samples and the appendix's are of other sentences.")
         by_style[style] = others | own
-    return _samples(by_style)
+    return samples(by_style, _CELLS)
 
 
 def tables(folder: Path = RESULTS) -> dict[tuple[str, str], str]:
@@ -224,7 +212,8 @@ def tables(folder: Path = RESULTS) -> dict[tuple[str, str], str]:
         ],
     }
     texts = {
-        f"table_4_{name}": _samples(each) for name, each in found["table_4"]["samples"].items()
+        f"table_4_{name}": samples(each, _CELLS)
+        for name, each in found["table_4"]["samples"].items()
     }
     for corpus, paper in _TABLE_2.items():
         baselines = found.get(f"baselines_{corpus}", {})
