@@ -144,7 +144,9 @@ class CrossAligned(nn.Module):
         offsets = bias + noise.windows(jax.random.gumbel, gumbel_keys, len(tokens), len(bias))
         if self.architecture.reinforce:
             z = start_BxKxH[..., self.architecture.style_size :]
-            offsets += packed.spread(project(z, rows[:, cell.features :].T), tokens)
+            # Else XLA folds the transpose into the gradient's product, which bfloat16 cannot run.
+            kernel = jax.lax.optimization_barrier(rows[:, cell.features :].T)
+            offsets += packed.spread(project(z, kernel), tokens)
         steps = rollout.Steps(
             packed.previous(tokens) == END,
             packed.spread(start_BxKxH, tokens),

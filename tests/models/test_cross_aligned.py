@@ -12,7 +12,6 @@ from jaxstyle.nn.softmax import pick
 from jaxstyle.text.batches import ROW_LENGTH, SLOTS, Encoded, assemble
 from jaxstyle.text.vocabulary import END, PAD
 
-pytestmark = pytest.mark.usefixtures("float32")
 WORDS, ROWS = 12, 2
 SMALL = Architecture(size=4, style_size=2, vector_size=3, filters=2)
 RNG = np.random.default_rng(0)
@@ -88,7 +87,7 @@ def test_z_depends_on_the_source_style_only_if_the_encoder_is_told_it(tell_sourc
 
 
 @pytest.mark.parametrize("changes", [{}, {"multi_generator": True, "reinforce": True}])
-def test_decoding_step_by_step_gives_the_loss_that_training_saw(changes):
+def test_decoding_step_by_step_gives_the_loss_that_training_saw(changes, float32):
     module = CrossAligned(dataclasses.replace(SMALL, **changes), WORDS)
     params = random_params(module)
     expected = jax.jit(lambda p: module.apply({"params": p}, *ARGUMENTS)["reconstruction"])(params)
