@@ -20,7 +20,7 @@ paper() {
         --workdir="$workdir" "${@:3}"
 }
 
-step python -m pytest
+step python -m pytest -n0
 timed=(--data="$data/yelp" --device=cuda)
 step python -m benchmarks.speed "${timed[@]}" --out="$workdir/speed.json"
 step python -m benchmarks.adversarial "${timed[@]}" --out="$workdir/adversarial_speed.json" \
