@@ -2,15 +2,29 @@
 
 import argparse
 import json
+import os
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from jaxstyle.cli import options
 from jaxstyle.errors import UserError
 
+if TYPE_CHECKING:
+    from jaxstyle.text.corpus import Corpus
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_task(parser)
+    add_task(parser, needs_outputs=False)
     add = parser.add_argument
+    add(
+        "--model",
+        type=options.folder,
+        action="append",
+        default=[],
+        metavar="DIR",
+        help="a model that rewrites the sentences now, as one more system; repeat for several",
+    )
+    add("--beam", type=whole_number, metavar="N", help="the beam width of those models")
     add(
         "--references",
         type=options.path,
@@ -43,7 +57,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--outside_language_model", metavar="MODEL", help="a Hugging Face name or folder")
 
 
-def add_task(parser: argparse.ArgumentParser) -> None:
+def add_task(parser: argparse.ArgumentParser, needs_outputs: bool = True) -> None:
     """The flags that say which outputs of which sentences are meant."""
     add = parser.add_argument
     add(
@@ -56,7 +70,8 @@ def add_task(parser: argparse.ArgumentParser) -> None:
     add(
         "--outputs",
         action="append",
-        required=True,
+        required=needs_outputs,
+        default=[],
         metavar="[NAME=]PREFIX",
         help="a system's PREFIX.SOURCE.txt files, or PREFIX.SOURCE.TARGET.txt with more than two "
         "styles; repeat for several",
@@ -79,7 +94,11 @@ def run(args: argparse.Namespace) -> None:
     from jaxstyle.evaluation import evaluate, outside, report, tables
     from jaxstyle.text.corpus import read_corpus
 
-    systems = named_systems(args.outputs)
+    if not args.outputs and not args.model:
+        raise UserError("Give a system to score: --outputs=PREFIX or --model=DIR.")
+    if args.beam is not None and not args.model:
+        raise UserError("--beam needs --model.")
+    systems: dict[str, Any] = named_systems(args.outputs)
     prepare_files(args.json, args.report)
     corpus = read_corpus(args.data)
     settings = options.given(args, "split", "limit", "directions", "seed", "against", "resamples")
@@ -91,12 +110,31 @@ def run(args: argparse.Namespace) -> None:
     if name := args.outside_language_model:
         settings["outside_language_model"] = outside.OutsideLanguageModel(name)
     enable_compilation_cache()
+    for folder in args.model:
+        if str(folder) in systems:
+            raise UserError(f"Two systems have the name {folder}.")
+        systems[str(folder)] = _rewrites(folder, corpus, args)
     evaluation = evaluate(corpus, systems, **settings)
     if args.json:
         args.json.write_text(json.dumps(evaluation.summary, indent=2) + "\n", "utf-8")
     if args.report:
         args.report.write_text(report.html_report(evaluation), "utf-8")
     print(tables.terminal(evaluation.summary))
+
+
+def _rewrites(
+    folder: os.PathLike[str], corpus: "Corpus", args: argparse.Namespace
+) -> dict[tuple[str, str], list[str]]:
+    """A model's outputs in the directions that are to be scored."""
+    import jaxstyle
+    from jaxstyle.evaluation.task import Task
+
+    model, beam = jaxstyle.load(folder), options.given(args, "beam")
+    task = Task.of(corpus, {"": {}}, **options.given(args, "split", "limit", "directions"))
+    return {
+        direction: model.transfer(sources, direction.target, source=direction.source, **beam)
+        for direction, sources in task.sources.items()
+    }
 
 
 def named_systems(specs: list[str]) -> dict[str, Path]:

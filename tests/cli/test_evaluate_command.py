@@ -25,9 +25,20 @@ def test_writes_a_table_json_and_a_report(command, flags, tmp_path):
     assert summary["signatures"]["joint"] in (tmp_path / "a.html").read_text()
 
 
+def test_a_model_is_scored_beside_output_files(command, flags, toy_model_folder, tmp_path):
+    more = (f"--model={toy_model_folder}", "--limit=20", f"--json={tmp_path / 'a.json'}")
+    assert command("evaluate", *flags, *more, "--resamples=0")[0] == 0
+    systems = json.loads((tmp_path / "a.json").read_text())["systems"]
+    own, lazy = (systems[name]["scores"] for name in (str(toy_model_folder), "lazy"))
+    assert own["accuracy"] > lazy["accuracy"] + 50 and own["unchanged"] < 10
+    assert "--model=DIR" in command("evaluate", flags[0])[2]
+
+
 @pytest.mark.parametrize(
     "extra, message",
     [
+        ("--model=nowhere", "no model in nowhere"),
+        ("--beam=2", "needs --model"),
         ("--outputs=nowhere", "no file nowhere.negative.txt"),
         ("--outputs=lazy=twice", "Two systems have one name"),
         ("--split=dev", "lines, but the dev split has"),
