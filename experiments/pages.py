@@ -11,6 +11,7 @@ from typing import Any
 from benchmarks import page as speed
 from experiments import binary
 from experiments.style_matrix import page as style_matrix
+from experiments.style_versus_content import page as style_versus_content
 from jaxstyle.evaluation.scores import SCORES
 from jaxstyle.evaluation.tables import grid
 
@@ -39,9 +40,7 @@ def tables() -> dict[tuple[str, str], str]:
     """Each table by its page and its name."""
     ns, added = _result("ns_yelp_gru"), _result("add_style")
     edit = {corpus: _result(f"edit_{corpus}") for corpus in _CORPORA}
-    settings = {
-        f"Drop rate {r['drop_rate']}, scale {r['scale']}": r for r in (ns, ns["at_scale_1"])
-    }
+    settings = {f"Drop rate {ns['drop_rate']}, scale {ns['scale']}": ns}
     usual = ("joint", "accuracy", "bleu", "g_score", "perplexity", "stale", "unchanged")
     strengths = {
         f"{corpus}, {strength}": scores
@@ -60,6 +59,7 @@ def tables() -> dict[tuple[str, str], str]:
     outside = ("acc", "self", "ref", "g_self", "g_ref", "ppl", "stale", "length")
     return {
         **speed.tables(),
+        **style_versus_content.tables(),
         **style_matrix.tables(),
         ("ns", "results"): _table("", settings | {"The paper": _PAPER}, *_PAPER),
         ("editing", "outside"): _table("", _result("outside_judges"), *outside).replace(
