@@ -157,7 +157,7 @@ def compare_transfer(
 ) -> dict[str, Any]:
     """Times PyTorch at its best precision and batch size, with the weights that we trained."""
     model = torch_autoencoder.Autoencoder(codec.params, codec.module.architecture.backwards)
-    few = Encoded.from_flat(sources.ids[: sources.offsets[min(_PROBE_SENTENCES, len(sources))]])
+    few = sources.part(0, _PROBE_SENTENCES)
 
     def transfer(data: Encoded, precision: str, size: int) -> Callable[[], np.ndarray]:
         return functools.partial(

@@ -90,7 +90,7 @@ def run(flags: Flags) -> dict[str, Any]:
         options: dict[str, Any] = {"baselines": False, "resamples": 0, "judges": judges}
         return evaluate(corpus, systems, split=split, limit=limit, **options).scores
 
-    split = "test" if len(corpus.test) else "dev"
+    split = corpus.final_split
     curve = {
         str(strength): assembly.transfer_split(model, corpus, split, strength=strength)
         for strength in sorted({1.0, *flags.strengths})

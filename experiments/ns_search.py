@@ -69,8 +69,7 @@ class Trial:
 
     @classmethod
     def final(cls, corpus: Corpus, judges: Judges) -> "Trial":
-        """On the test split, or on dev for a corpus that has none."""
-        return cls(corpus, judges, "test" if len(corpus.test) else "dev")
+        return cls(corpus, judges, corpus.final_split)
 
     def rewrite(self, model: Model, **options: Any) -> assembly.Outputs:
         return assembly.transfer_split(model, self.corpus, self.split, self.limit, **options)

@@ -8,7 +8,7 @@ import numpy as np
 from jaxstyle import bundle, frozen
 from jaxstyle.codec import Codec
 from jaxstyle.errors import UserError
-from jaxstyle.method import Ids, Request, normalised
+from jaxstyle.method import Ids, Request, by_words
 from jaxstyle.models import cross_aligned, style_embedding
 from jaxstyle.models.cross_aligned import CrossAligned
 from jaxstyle.models.style_embedding import StyleEmbedding
@@ -49,7 +49,7 @@ class Adversarial:
         return self._codec(source, other).encode(data)
 
     def log_chances(self, data: Encoded, styles: tuple[str, ...]) -> np.ndarray:
-        return normalised(np.add.reduceat(self.log_rates_SxV.T[data.ids], data.offsets[:-1]))
+        return by_words(self.log_rates_SxV, data)
 
     def rewrite(self, data: Encoded, request: Request) -> list[list[Ids]]:
         if request.strength != 1:

@@ -39,3 +39,8 @@ class Method(Protocol):
 
 def normalised(logits_NxS: np.ndarray) -> np.ndarray:
     return logits_NxS - np.logaddexp.reduce(logits_NxS, axis=1, keepdims=True)
+
+
+def by_words(log_rates_SxV: np.ndarray, data: Encoded) -> np.ndarray:
+    """Each sentence's log-probability of each style by naive Bayes, [N, S]."""
+    return normalised(np.add.reduceat(log_rates_SxV.T[data.ids], data.offsets[:-1]))

@@ -7,7 +7,6 @@ from typing import Any, Literal
 from experiments import binary
 from experiments.style_matrix import samples, study
 from experiments.style_versus_content import models
-from jaxstyle import hosts
 from jaxstyle.adversarial import Adversarial
 from jaxstyle.evaluation.suite import evaluate
 from jaxstyle.recipes import assembly, style_embedding
@@ -39,7 +38,7 @@ class Flags(samples.Draw, models.Flags):
 
 def run(flags: Flags) -> dict[str, Any]:
     start, data = time.monotonic(), Data.of(read_corpus(flags.data))
-    corpus, split = data.corpus, models.held_out(data)
+    corpus, split = data.corpus, data.corpus.final_split
     folder = flags.workdir / study.PAPER / f"baselines-{corpus.digest[:8]}"
     own = style_embedding.Settings(
         size=flags.embedding_size,
@@ -52,7 +51,7 @@ def run(flags: Flags) -> dict[str, Any]:
     def train() -> tuple[Adversarial, float]:
         kept = binary.model_folder(flags.workdir, "style_embedding", corpus)
         method = style_embedding.train(data, own, kept, flags.seed)
-        return method, hosts.first(lambda: checkpoints.minutes_trained(kept))
+        return method, checkpoints.minutes_trained(kept)
 
     record = dataclasses.asdict(own) | {"seed": flags.seed}
     rows = {

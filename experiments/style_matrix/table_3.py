@@ -25,11 +25,9 @@ def with_kept(evaluation: Evaluation, other: Judges) -> study.Results:
     systems, before_N = study.systems(evaluation), labels(evaluation.sources)
     draws: Mapping[str, int] = evaluation.summary["bootstrap"]
     for name, system in systems.items():
-        same_Nx1 = (labels(evaluation.outputs[name]) == before_N)[:, None]
-        totals_Rx1 = bootstrap.resample_totals(same_Nx1, draws["resamples"], (draws["seed"],))
-        kept_R = 100 * totals_Rx1[:, 0] / len(same_Nx1)
-        system["scores"]["other_kept"] = float(kept_R[0])
-        system["intervals"]["other_kept"] = bootstrap.interval(kept_R)
+        same = {"other_kept": labels(evaluation.outputs[name]) == before_N}
+        for key, figures in bootstrap.percentages(same, draws["resamples"], draws["seed"]).items():
+            system[key] |= figures
     return systems
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from etils import epath
 
 from experiments import binary
-from jaxstyle import bundle, frozen, hosts
+from jaxstyle import bundle, frozen
 from jaxstyle.adversarial import Adversarial
 from jaxstyle.errors import UserError
 from jaxstyle.recipes import adversarial, assembly, bidirectional, cross_aligned
@@ -128,7 +128,7 @@ def trained(flags: Flags, data: Data, variant: str) -> Model:
             )
             encoder = bidirectional.train(data, shape, folders[1], flags.seed)
         method = cross_aligned.train(data, own, folders[0], flags.seed, flags.vectors, encoder)
-        return method, hosts.first(lambda: sum(map(checkpoints.minutes_trained, folders)))
+        return method, sum(map(checkpoints.minutes_trained, folders))
 
     return bundled(folder(flags, data, variant) / "model", data, record, train)
 
@@ -155,7 +155,3 @@ def described(model: Model) -> dict[str, Any]:
         "training_minutes": model.settings["minutes trained"],
         "collapse": model.quality["collapse"],
     }
-
-
-def held_out(data: Data) -> str:
-    return "test" if len(data.corpus.test) else "dev"

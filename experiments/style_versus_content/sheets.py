@@ -30,7 +30,7 @@ class Flags(models.Flags):
 
 def run(flags: Flags) -> None:
     data = Data.of(read_corpus(flags.data))
-    corpus, split = data.corpus, models.held_out(data)
+    corpus, split = data.corpus, data.corpus.final_split
     systems = {
         name: assembly.transfer_split(
             models.trained(flags, data, name), corpus, split, beam=flags.beam

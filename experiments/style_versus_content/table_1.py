@@ -31,7 +31,7 @@ class Flags(samples.Draw, models.Compared):
 
 def run(flags: Flags) -> dict[str, Any]:
     start, data = time.monotonic(), Data.of(read_corpus(flags.data))
-    corpus, split, rows = data.corpus, models.held_out(data), models.compared(flags, data)
+    corpus, split, rows = data.corpus, data.corpus.final_split, models.compared(flags, data)
     folder, outputs = models.folder(flags, data, "table_1"), {}
     for name, model in rows.items():
         beam = flags.beam if name in models.VARIANTS else 1  # NS was tuned with greedy search.

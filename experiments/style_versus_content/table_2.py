@@ -29,7 +29,7 @@ from jaxstyle.text.batches import Batch, Encoded, by_sentence, in_order
 from jaxstyle.text.corpus import read_corpus
 from jaxstyle.transfer import Model
 
-_RESAMPLES = 1000
+_percentages = functools.partial(bootstrap.percentages, resamples=1000, seed=0)
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -90,15 +90,9 @@ def _hits(flags: Flags, model: Model, *splits: dict[str, list[str]]) -> dict[str
     return found | {"shuffled": hits(told, np.random.default_rng(flags.seed).permutation(known))}
 
 
-def _percentages(columns: dict[str, np.ndarray]) -> dict[str, Any]:
-    values_NxK = np.stack(list(columns.values()), axis=1)
-    means = 100 * bootstrap.resample_totals(values_NxK, _RESAMPLES, (0,)).T / len(values_NxK)
-    return bootstrap.described(dict(zip(columns, means, strict=True)))
-
-
 def run(flags: Flags) -> dict[str, Any]:
     start, data = time.monotonic(), Data.of(read_corpus(flags.data))
-    styles, split = adversarial.styles_of(data, 2), models.held_out(data)
+    styles, split = adversarial.styles_of(data, 2), data.corpus.final_split
     train, held = (
         {style: data.corpus.sentences(name, style) for style in styles} for name in ("train", split)
     )

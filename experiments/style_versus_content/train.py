@@ -24,7 +24,7 @@ class Flags(models.Flags):
 
 def run(flags: Flags) -> dict[str, Any]:
     start, data = time.monotonic(), Data.of(read_corpus(flags.data))
-    model, split = models.trained(flags, data, flags.variant), models.held_out(data)
+    model, split = models.trained(flags, data, flags.variant), data.corpus.final_split
     folder = models.folder(flags, data, flags.variant)
     outputs = assembly.transfer_split(model, data.corpus, split, beam=flags.beam)
     assembly.write_outputs(outputs, folder / "outputs" / split)

@@ -12,7 +12,7 @@ from jaxstyle import bundle, hosts
 from jaxstyle.editing import direction, leaning, network, weights
 from jaxstyle.editing.phrases import Phrases
 from jaxstyle.editing.search import Effort, search
-from jaxstyle.method import BACKGROUND, Ids, Request, normalised
+from jaxstyle.method import BACKGROUND, Ids, Request, by_words
 from jaxstyle.models.infiller import Architecture, Infiller
 from jaxstyle.text.batches import ROW_LENGTH, Encoded, by_sentence, in_order
 from jaxstyle.text.vocabulary import END, PAD, Vocabulary
@@ -62,8 +62,7 @@ class Editor:
         """By the network's classifier or, for styles that it never saw, by their words."""
         if styles in self.heads:
             return self._trained(data)[self.heads.index(styles)]
-        rates_VxS = self._log_rates(styles).T
-        return normalised(np.add.reduceat(rates_VxS[data.ids], data.offsets[:-1]))
+        return by_words(self._log_rates(styles), data)
 
     def rewrite(self, data: Encoded, request: Request) -> list[list[Ids]]:
         sides, counts = (request.source, request.target), self.counts[BACKGROUND]

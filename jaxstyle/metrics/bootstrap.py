@@ -43,6 +43,13 @@ def described(scores: Mapping[str, np.ndarray]) -> dict[str, Any]:
     }
 
 
+def percentages(columns: Mapping[str, np.ndarray], resamples: int, seed: int) -> dict[str, Any]:
+    """The mean of each column of N values, in percent, as `described` gives it."""
+    values_NxK = np.stack(list(columns.values()), axis=1)
+    means_KxR = 100 * resample_totals(values_NxK, resamples, (seed,)).T / len(values_NxK)
+    return described(dict(zip(columns, means_KxR, strict=True)))
+
+
 def paired_p_value(first_R: np.ndarray, second_R: np.ndarray) -> float:
     """The two-sided chance of so large a difference between two systems that are equally good.
 

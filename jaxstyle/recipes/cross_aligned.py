@@ -86,8 +86,7 @@ class Stream:
         train = self.data.train
         z_NxD = np.empty((len(train), self.encoder.size), np.float16)
         for start in range(0, len(train), _ENCODED_AT_ONCE):
-            first, last = train.offsets[[start, min(start + _ENCODED_AT_ONCE, len(train))]]
-            part = batches.Encoded.from_flat(train.ids[first:last])
+            part = train.part(start, start + _ENCODED_AT_ONCE)
             z_NxD[start : start + len(part)] = self.encoder.encode(part)
         return z_NxD
 

@@ -23,8 +23,8 @@ def fit(data: Data, codec: Codec, drop_rates: Sequence[float] = (0.0,)) -> list[
     if not all(0 <= rate < 1 for rate in drop_rates):
         raise UserError(f"Drop rates must be at least 0 and under 1, but are {list(drop_rates)}.")
     rates = np.unique(drop_rates)
-    own, offsets = hosts.share(range(len(data.train))), data.train.offsets
-    sentences = Encoded.from_flat(data.train.ids[offsets[own.start] : offsets[own.stop]])
+    own = hosts.share(range(len(data.train)))
+    sentences = data.train.part(own.start, own.stop)
     bands_NxA = _bands(data, sentences, codec, rates)
     labels_NxA = data.corpus.train.labels_NxA
     empty = style.moments(np.zeros((0, codec.module.architecture.size)))

@@ -82,6 +82,10 @@ class Encoded:
         """Tokens in each sentence, END included."""
         return np.diff(self.offsets)
 
+    def part(self, start: int, stop: int) -> "Encoded":
+        """The sentences from `start` up to `stop`, or to the end."""
+        return self.from_flat(self.ids[self.offsets[start] : self.offsets[min(stop, len(self))]])
+
     def padded(self, which: np.ndarray) -> np.ndarray:
         """Some sentences, one to a row."""
         places = np.arange(ROW_LENGTH)

@@ -72,6 +72,11 @@ class Corpus:
             digest.update(split.labels_NxA.astype("<i4").tobytes())
         return digest.hexdigest()
 
+    @property
+    def final_split(self) -> str:
+        """Where results are scored: test, or dev for a corpus that has none."""
+        return "test" if len(self.test) else "dev"
+
     def sentences(self, split_name: str, style: str) -> list[str]:
         """The sentences of one style in "train", "dev" or "test", in the order of their file."""
         split: Split = getattr(self, split_name)

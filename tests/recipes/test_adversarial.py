@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from jaxstyle.errors import UserError
-from jaxstyle.method import normalised
+from jaxstyle.method import by_words
 from jaxstyle.recipes import adversarial, cross_aligned, style_embedding
 from jaxstyle.recipes.data import Data
 from jaxstyle.text.corpus import read_corpus
@@ -69,7 +69,7 @@ def test_collapse_is_detected(data, collapse):
         return [[ids] for ids in chosen[collapse]]
 
     def log_chances(sources, _):
-        return normalised(np.add.reduceat(rates.T[sources.ids], sources.offsets[:-1]))
+        return by_words(rates, sources)
 
     method = types.SimpleNamespace(styles=styles, rewrite=rewrite, log_chances=log_chances)
     report = adversarial.dev_report(data, method)
