@@ -13,11 +13,12 @@ import torch
 
 from benchmarks import records, torch_cross_aligned, torch_training
 from experiments import binary
-from jaxstyle.errors import UserError
+from jaxstyle.nn.batches import SHARD_ROWS
 from jaxstyle.nn.linear import compute_dtype
 from jaxstyle.recipes import cross_aligned
-from jaxstyle.recipes.data import Data
-from jaxstyle.text.batches import SHARD_ROWS
+from jaxstyle.recipes.settings import part
+from jaxstyle.recipes.word_corpus import WordCorpus
+from jaxstyle.runtime.errors import UserError
 from jaxstyle.text.corpus import read_corpus
 from jaxstyle.text.vocabulary import PAD
 from jaxstyle.training import step
@@ -51,7 +52,10 @@ def measure(flags: Flags) -> dict[str, Any]:
         or (flags.sampled_softmax and flags.rows != SHARD_ROWS)
     ):
         raise UserError(f"The peer is the base model, with {SHARD_ROWS} rows if it samples.")
-    data, settings = Data.of(read_corpus([flags.data])), binary.part(flags, cross_aligned.Settings)
+    data, settings = (
+        WordCorpus.of(read_corpus([flags.data])),
+        part(flags, cross_aligned.Settings),
+    )
     module, params, stream = cross_aligned.prepare(data, settings)
     objectives = [cross_aligned.objective(module, settings)]
     mesh = step.make_mesh(stream(0), jax.devices()[:1])

@@ -22,17 +22,18 @@ from benchmarks.inputs import LONG_LINE, STYLES, VOCABULARIES, Inputs
 from jaxstyle import style
 from jaxstyle.evaluation import Judges, evaluate, report
 from jaxstyle.evaluation.judges import JudgeSettings
+from jaxstyle.nn import cbow
 from jaxstyle.recipes import (
     assembly,
     autoencoder,
     bidirectional,
     cross_aligned,
     editor,
-    operators,
+    ns,
     style_embedding,
 )
-from jaxstyle.recipes.data import Data
-from jaxstyle.text import cbow, tokens
+from jaxstyle.recipes.word_corpus import WordCorpus
+from jaxstyle.text import tokens
 from jaxstyle.text.corpus import read_corpus
 
 _BRIEF: dict[str, Any] = {"epochs": 0.2, "vector_size": 100}  # One CBOW then serves every model.
@@ -74,7 +75,7 @@ def fitting(inputs: Inputs) -> Iterator[Case]:
         yield Case(name, count, partial(style.fit, z), partial(_numpy_fit, z))
 
 
-def _judged(data: Data) -> None:
+def _judged(data: WordCorpus) -> None:
     steps = max(1, len(data.train) // 1000)
     settings = JudgeSettings(1, len(data.vocabulary), min_steps=steps, epochs=_BRIEF["epochs"])
     judges = Judges(data.corpus, settings)
@@ -103,10 +104,10 @@ def training(inputs: Inputs, words: int) -> Iterator[Case]:
     yield Case(f"Training the judges, {label}", size // 5, partial(_judged, data))
     found: list[Any] = []
     yield Case(
-        f"NS operators, {label}", size, lambda: found.extend(operators.fit(data, made[autoencoder]))
+        f"NS operators, {label}", size, lambda: found.extend(ns.fit(data, made[autoencoder]))
     )
     methods = {"edit": made[editor], "ns": found[0], "adversarial": made[cross_aligned]}
-    model = assembly.assemble(data, methods, {})
+    model = assembly.assemble(data.corpus, methods, {})
     texts = data.corpus.sentences("train", STYLES[0])[: inputs.largest // 100]
     for method in methods:
         call = partial(model.transfer, texts, STYLES[1], source=STYLES[0], method=method)

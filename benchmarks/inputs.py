@@ -5,8 +5,8 @@ import functools
 import random
 from pathlib import Path
 
-from jaxstyle.recipes.data import Data
-from jaxstyle.text.batches import Encoded
+from jaxstyle.nn.batches import Encoded
+from jaxstyle.recipes.word_corpus import WordCorpus
 from jaxstyle.text.corpus import Corpus, CorpusBuilder, read_corpus
 from jaxstyle.text.vocabulary import Vocabulary
 
@@ -58,7 +58,7 @@ class Inputs:
             self._written(f"unrelated.{source}.txt", self.sentences(count, target))
         return self.folder / "unrelated"
 
-    def training(self, words: int) -> Data:
+    def training(self, words: int) -> WordCorpus:
         """The largest size with this many words, if need be by giving rare words many spellings."""
         builder, rng = CorpusBuilder(), random.Random(0)
         drawn = {style: self.sentences(self.largest // 2, style) for style in STYLES}
@@ -77,7 +77,7 @@ class Inputs:
         train, dev = (
             Encoded.from_text(s.sentences, vocabulary) for s in (corpus.train, corpus.dev)
         )
-        return Data(corpus, vocabulary, train, dev)
+        return WordCorpus(corpus, vocabulary, train, dev)
 
     def _written(self, name: str, lines: list[str]) -> Path:
         path = self.folder / name

@@ -7,7 +7,7 @@ import sys
 import tempfile
 import time
 
-from jaxstyle.errors import UserError
+from jaxstyle.runtime.errors import UserError
 
 
 def peak_mib(usage: resource.struct_rusage) -> int:

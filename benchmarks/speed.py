@@ -20,12 +20,12 @@ from benchmarks.curves import Curve, compilation_seconds
 from benchmarks.torch_training import Job
 from experiments import binary
 from jaxstyle import style
-from jaxstyle.codec import SHORTLIST, Codec
-from jaxstyle.errors import UserError
+from jaxstyle.nn.batches import Encoded, Sampler
+from jaxstyle.nn.codec import SHORTLIST, Codec
 from jaxstyle.nn.linear import compute_dtype
 from jaxstyle.recipes import autoencoder
-from jaxstyle.recipes.data import Data
-from jaxstyle.text.batches import Encoded, Sampler
+from jaxstyle.recipes.word_corpus import WordCorpus
+from jaxstyle.runtime.errors import UserError
 from jaxstyle.text.corpus import read_corpus
 from jaxstyle.training import loop
 
@@ -61,7 +61,7 @@ class Flags:
     device: str = "cpu"
 
 
-def train_ours(data: Data, flags: Flags) -> tuple[Job, Codec, Curve, float]:
+def train_ours(data: WordCorpus, flags: Flags) -> tuple[Job, Codec, Curve, float]:
     """Runs the package's own recipe and loop. Also returns the seconds spent compiling."""
     settings = autoencoder.Settings(
         size=flags.size, vector_size=flags.size, backwards=flags.backwards, epochs=flags.epochs
@@ -131,7 +131,7 @@ class Timing:
         )
 
 
-def transfer_task(data: Data, codec: Codec, count: int) -> tuple[list[str], style.Map]:
+def transfer_task(data: WordCorpus, codec: Codec, count: int) -> tuple[list[str], style.Map]:
     """Sentences of the first style, and the NS map from it to the second."""
     names = next(iter(data.corpus.attributes.values()))[:2]
     texts = [data.corpus.sentences("train", name)[:count] for name in names]
@@ -190,7 +190,7 @@ def compare_transfer(
 def measure(flags: Flags) -> dict[str, Any]:
     if min(flags.epochs, flags.size, flags.evaluations, flags.sentences - 1) <= 0:
         raise UserError("epochs, size and evaluations must be above 0, and sentences above 1.")
-    data = Data.of(read_corpus([flags.data]))
+    data = WordCorpus.of(read_corpus([flags.data]))
     job, codec, curve, compiling = train_ours(data, flags)
     sentences, style_map = transfer_task(data, codec, flags.sentences)
     sources = Encoded.from_text(sentences, data.vocabulary)

@@ -17,7 +17,7 @@ from benchmarks import processes, records
 from benchmarks.features import FEATURES
 from benchmarks.inputs import LONG_LINE, Inputs
 from experiments import binary
-from jaxstyle.errors import UserError
+from jaxstyle.runtime.errors import UserError
 
 COMMAND_LINE = "command_line"
 

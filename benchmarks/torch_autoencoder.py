@@ -1,4 +1,4 @@
-"""The GRU autoencoder of `jaxstyle.models.autoencoder`, as one would write it in PyTorch."""
+"""The GRU autoencoder of `jaxstyle.methods.ns.autoencoder`, as one would write it in PyTorch."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -8,11 +8,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from jaxstyle.codec import EXTRA_TOKENS
+from jaxstyle.nn.batches import ROW_LENGTH, SHARD_ROWS, Encoded, Sampler
+from jaxstyle.nn.codec import EXTRA_TOKENS
+from jaxstyle.nn.losses import Params
 from jaxstyle.style import Map
-from jaxstyle.text.batches import MAX_TOKENS, ROW_LENGTH, SHARD_ROWS, Encoded, Sampler
+from jaxstyle.text.sentences import MAX_TOKENS
 from jaxstyle.text.vocabulary import END, PAD
-from jaxstyle.training.step import Params
 
 _IGNORED = -100  # `cross_entropy` skips this target.
 

@@ -1,4 +1,4 @@
-"""The base model of `jaxstyle.models.cross_aligned` and its update, as PyTorch would have them."""
+"""The base cross-aligned model and its update, as PyTorch would have them."""
 
 from collections.abc import Iterator
 
@@ -8,11 +8,11 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from benchmarks.torch_autoencoder import autocast, gru, parameter
+from jaxstyle.nn.batches import ROW_LENGTH, SHARD_ROWS, Sampler
+from jaxstyle.nn.losses import Params
 from jaxstyle.recipes.cross_aligned import Settings
-from jaxstyle.recipes.data import Data
-from jaxstyle.text.batches import ROW_LENGTH, SHARD_ROWS, Sampler
+from jaxstyle.recipes.word_corpus import WordCorpus
 from jaxstyle.text.vocabulary import END
-from jaxstyle.training.step import Params
 
 
 class Discriminator(nn.Module):
@@ -119,7 +119,7 @@ class CrossAligned(nn.Module):
         )
 
 
-def updates(model: CrossAligned, data: Data, precision: str) -> Iterator[int]:
+def updates(model: CrossAligned, data: WordCorpus, precision: str) -> Iterator[int]:
     """Makes one update at a time, on as many tokens as ours with no padding; yields that count."""
     settings, rng = model.settings, np.random.default_rng(0)
     optimizer = torch.optim.Adam(

@@ -14,10 +14,11 @@ import torch
 
 from benchmarks.curves import Curve
 from benchmarks.torch_autoencoder import Autoencoder, Batch, autocast, cross_entropy
+from jaxstyle.nn.batches import Sampler
+from jaxstyle.nn.losses import Params
 from jaxstyle.recipes.autoencoder import Settings
-from jaxstyle.recipes.data import Data
-from jaxstyle.text.batches import Sampler
-from jaxstyle.training.step import Params, warm_then_decay
+from jaxstyle.recipes.word_corpus import WordCorpus
+from jaxstyle.training.step import warm_then_decay
 
 PRECISIONS = ("float32", "bfloat16")
 _PROBE_STEPS = 8
@@ -53,7 +54,7 @@ def sorted_batches(
 class Job:
     """What both frameworks are given: data, settings, initial parameters and a step count."""
 
-    data: Data
+    data: WordCorpus
     settings: Settings
     params: Params
     steps: int

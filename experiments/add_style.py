@@ -15,10 +15,10 @@ from etils import epath
 import jaxstyle
 from experiments import binary
 from jaxstyle.evaluation import Judges, evaluate
-from jaxstyle.ns import Operators
+from jaxstyle.methods.ns.method import NS
+from jaxstyle.model import Model
 from jaxstyle.recipes import assembly
 from jaxstyle.text.corpus import read_corpus
-from jaxstyle.transfer import Model
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -78,7 +78,7 @@ def run(flags: Flags) -> dict[str, Any]:
             }
             for mode in ("together", "alone")
         }
-        if isinstance(method, Operators):
+        if isinstance(method, NS):
             results[name]["dev_g_score_by_prior"] = by_prior = {}
             for prior in flags.priors:
                 shrunk = {name: dataclasses.replace(method, prior_examples=prior)}

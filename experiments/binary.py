@@ -15,8 +15,8 @@ from absl import app, logging
 from absl import flags as absl_flags
 from etils import eapp, epath
 
-from jaxstyle import hosts, storage
-from jaxstyle.errors import UserError
+from jaxstyle.runtime import hosts, storage
+from jaxstyle.runtime.errors import UserError
 from jaxstyle.text.corpus import Corpus
 from jaxstyle.training import checkpoints
 
@@ -44,12 +44,6 @@ def main(run: Callable[[F], object], kind: type[F]) -> None:
             sys.exit(130)
 
     app.run(call, flags_parser=lambda argv: parse(kind, argv))
-
-
-def part(flags: Any, kind: type[F]) -> F:
-    """The flags that belong to one of their base classes."""
-    names = [field.name for field in dataclasses.fields(kind) if field.init]  # type: ignore[arg-type]
-    return kind(**{name: getattr(flags, name) for name in names})
 
 
 def settings(flags: Any) -> dict[str, Any]:

@@ -13,15 +13,15 @@ import numpy as np
 from etils import epath
 
 from experiments import binary
-from jaxstyle import bundle
-from jaxstyle.editing.editor import Editor
-from jaxstyle.editing.search import Effort
 from jaxstyle.evaluation import Judges, evaluate
+from jaxstyle.methods.edit.editor import Editor
+from jaxstyle.methods.edit.search import Effort
+from jaxstyle.model import Model
 from jaxstyle.recipes import assembly, editor
-from jaxstyle.recipes.data import Data
 from jaxstyle.recipes.train import editor_settings
+from jaxstyle.recipes.word_corpus import WordCorpus
+from jaxstyle.runtime import bundle
 from jaxstyle.text.corpus import read_corpus
-from jaxstyle.transfer import Model
 
 ABLATIONS: dict[str, dict[str, Any]] = {
     "nothing": {},
@@ -58,7 +58,7 @@ class Flags:
     seed: int = 0
 
 
-def trained(flags: Flags, data: Data) -> Model:
+def trained(flags: Flags, data: WordCorpus) -> Model:
     folder, start = flags.workdir / "model", time.monotonic()
     if not bundle.exists(folder):
         settings = editor_settings(data)
@@ -67,7 +67,7 @@ def trained(flags: Flags, data: Data) -> Model:
             "editor": dataclasses.asdict(settings),
             "minutes": (time.monotonic() - start) / 60,
         }
-        assembly.assemble(data, methods, record).save(folder)
+        assembly.assemble(data.corpus, methods, record).save(folder)
     return Model.load(folder)
 
 
@@ -84,7 +84,7 @@ def run(flags: Flags) -> dict[str, Any]:
     start = time.monotonic()
     corpus = read_corpus(flags.data)
     binary.claim(flags.workdir, {"corpus": corpus.digest, "seed": flags.seed})
-    model, judges = trained(flags, Data.of(corpus)), Judges(corpus)
+    model, judges = trained(flags, WordCorpus.of(corpus)), Judges(corpus)
 
     def scores(systems: dict[str, Any], split: str, limit: int | None = None) -> dict[str, Any]:
         options: dict[str, Any] = {"baselines": False, "resamples": 0, "judges": judges}

@@ -11,9 +11,11 @@ import random
 from tqdm import tqdm
 
 from experiments import binary
-from jaxstyle import corpora, hosts, storage, tense
-from jaxstyle.errors import UserError
-from jaxstyle.text import corpus, lines
+from jaxstyle import corpora, tense
+from jaxstyle.runtime import hosts, storage
+from jaxstyle.runtime.errors import UserError
+from jaxstyle.text import corpus
+from jaxstyle.text.files import lines
 
 
 @dataclasses.dataclass(frozen=True)

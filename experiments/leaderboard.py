@@ -12,11 +12,11 @@ import pathlib
 from typing import Any
 
 from experiments import binary, cheats
-from jaxstyle.cache import enable_compilation_cache
 from jaxstyle.cli.evaluate import named_systems
-from jaxstyle.errors import UserError
 from jaxstyle.evaluation import Judges, evaluate, report, tables
 from jaxstyle.evaluation.task import Outputs
+from jaxstyle.runtime.cache import enable_compilation_cache
+from jaxstyle.runtime.errors import UserError
 from jaxstyle.text.corpus import read_corpus
 
 CORPORA = ("yelp", "amazon")

@@ -4,16 +4,16 @@ import dataclasses
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from jaxstyle import hosts
-from jaxstyle.codec import Codec
 from jaxstyle.evaluation.judges import Judges
 from jaxstyle.evaluation.results import Evaluation
 from jaxstyle.evaluation.suite import evaluate
-from jaxstyle.ns import Operators
-from jaxstyle.recipes import assembly, operators
-from jaxstyle.recipes.data import Data
+from jaxstyle.methods.ns.method import NS
+from jaxstyle.model import Model
+from jaxstyle.nn.codec import Codec
+from jaxstyle.recipes import assembly, ns
+from jaxstyle.recipes.word_corpus import WordCorpus
+from jaxstyle.runtime import hosts
 from jaxstyle.text.corpus import Corpus
-from jaxstyle.transfer import Model
 
 DROP_RATES = (0.0, 0.15, 0.3, 0.45, 0.6, 0.75, 0.9)  # Those of Huang et al.'s figure 3.
 
@@ -32,16 +32,20 @@ Tried = dict[Setting, dict[str, float]]
 class Models:
     """An autoencoder's operators by drop rate. `record` goes into each model's settings."""
 
-    data: Data
-    operators: Mapping[float, Operators]
+    data: WordCorpus
+    operators: Mapping[float, NS]
     record: Mapping[str, Any]
 
     @classmethod
     def fit(
-        cls, data: Data, codec: Codec, record: Mapping[str, Any], rates: Sequence[float] = (0.0,)
+        cls,
+        data: WordCorpus,
+        codec: Codec,
+        record: Mapping[str, Any],
+        rates: Sequence[float] = (0.0,),
     ) -> "Models":
         rates = rates if codec.module.style_counts else (0.0,)
-        return cls(data, dict(zip(rates, operators.fit(data, codec, rates), strict=True)), record)
+        return cls(data, dict(zip(rates, ns.fit(data, codec, rates), strict=True)), record)
 
     def changed(self, **changes: Any) -> "Models":
         """With other fields in every set of operators, such as another kind of map."""
@@ -55,7 +59,9 @@ class Models:
 
     def at(self, setting: Setting) -> Model:
         method = dataclasses.replace(self.operators[setting.drop_rate], scale=setting.scale)
-        return assembly.assemble(self.data, {"ns": method}, {**self.record, **setting._asdict()})
+        return assembly.assemble(
+            self.data.corpus, {"ns": method}, {**self.record, **setting._asdict()}
+        )
 
 
 @dataclasses.dataclass(frozen=True, eq=False)

@@ -12,10 +12,11 @@ from etils import epath
 
 from experiments import binary, ns_search
 from jaxstyle.evaluation.judges import Judges
+from jaxstyle.model import Model
 from jaxstyle.recipes import assembly, autoencoder
-from jaxstyle.recipes.data import Data
+from jaxstyle.recipes.settings import part
+from jaxstyle.recipes.word_corpus import WordCorpus
 from jaxstyle.text.corpus import read_corpus
-from jaxstyle.transfer import Model
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -46,8 +47,8 @@ def run(flags: Flags) -> dict[str, Any]:
     corpus = read_corpus(flags.data)
     settings = binary.settings(flags)
     binary.claim(flags.workdir, {"corpus": corpus.digest, **settings})
-    data, judges = Data.of(corpus), Judges(corpus)
-    own = binary.part(flags, autoencoder.Settings)
+    data, judges = WordCorpus.of(corpus), Judges(corpus)
+    own = part(flags, autoencoder.Settings)
     codec = autoencoder.train(data, own, flags.workdir / "autoencoder", flags.seed)
 
     models = ns_search.Models.fit(data, codec, settings, flags.drop_rates).changed(kind=flags.map)

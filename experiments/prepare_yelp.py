@@ -15,10 +15,11 @@ from collections.abc import Iterator, Mapping
 from tqdm import tqdm
 
 from experiments import binary
-from jaxstyle import hosts
 from jaxstyle.corpora import STYLES
-from jaxstyle.errors import UserError
-from jaxstyle.text import files, labelled, lines, sentences, tokens
+from jaxstyle.runtime import hosts
+from jaxstyle.runtime.errors import UserError
+from jaxstyle.text import files, labelled, sentences, tokens
+from jaxstyle.text.files import lines
 from jaxstyle.text.vocabulary import UNKNOWN_WORD
 
 STYLE_OF_STARS = {"1": STYLES[0], "2": STYLES[0], "3": None, "4": STYLES[1], "5": STYLES[1]}

@@ -13,9 +13,9 @@ from typing import Any
 from etils import epath
 
 from experiments import binary, label_tense
-from jaxstyle import hosts
 from jaxstyle.recipes import autoencoder, train
-from jaxstyle.recipes.data import Data
+from jaxstyle.recipes.word_corpus import WordCorpus
+from jaxstyle.runtime import hosts
 from jaxstyle.text.corpus import read_corpus
 
 _EXAMPLES = 4  # Of each style: the package carries no more of the corpus than these.
@@ -48,7 +48,7 @@ def run(flags: Flags) -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as local:  # A corpus cannot be read from a bucket.
         for path in tense.iterdir():
             path.copy(epath.Path(local, path.name))
-        data = Data.of(read_corpus([f"sentiment={flags.data}", f"tense={local}"]))
+        data = WordCorpus.of(read_corpus([f"sentiment={flags.data}", f"tense={local}"]))
     edit = dataclasses.replace(train.editor_settings(data), epochs=flags.editor_epochs)
     ns = autoencoder.Settings(
         size=flags.autoencoder_size, vector_size=edit.vector_size, epochs=flags.autoencoder_epochs

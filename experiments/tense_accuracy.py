@@ -17,7 +17,8 @@ import scipy.stats
 
 from experiments import binary
 from jaxstyle import tense
-from jaxstyle.text import corpus, lines
+from jaxstyle.text import corpus
+from jaxstyle.text.files import lines
 
 _TENSES = {"Past": tense.PAST, "Pres": tense.PRESENT}
 

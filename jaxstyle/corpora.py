@@ -21,8 +21,8 @@ from typing import Any
 
 import numpy as np
 
-from jaxstyle.cache import cache_folder
-from jaxstyle.errors import UserError
+from jaxstyle.runtime.cache import cache_folder
+from jaxstyle.runtime.errors import UserError
 
 TFDS_PREFIX = "tfds:"
 STYLES = ("negative", "positive")  # Of the published corpora, whose files end in .0 and .1.

@@ -10,7 +10,7 @@ import importlib.resources
 import re
 from typing import Any, NamedTuple
 
-from jaxstyle.errors import UserError
+from jaxstyle.runtime.errors import UserError
 from jaxstyle.text import tokens
 
 PAST, PRESENT = "past", "present"

@@ -35,15 +35,15 @@ def toy_corpus(toy_folders):
 
 @pytest.fixture(scope="session")
 def toy_data(toy_corpus):
-    from jaxstyle.recipes.data import Data
+    from jaxstyle.recipes.word_corpus import WordCorpus
 
-    return Data.of(toy_corpus)
+    return WordCorpus.of(toy_corpus)
 
 
 @pytest.fixture(scope="session")
 def toy_model_folder(toy_data, tmp_path_factory):
     """A bundle with both methods and both attributes."""
-    from jaxstyle.recipes import assembly, autoencoder, editor, operators
+    from jaxstyle.recipes import assembly, autoencoder, editor, ns
 
     codec = autoencoder.train(
         toy_data,
@@ -55,10 +55,10 @@ def toy_model_folder(toy_data, tmp_path_factory):
         "edit": editor.train(
             toy_data, editor.Settings(size=32, vector_size=16, epochs=25, learning_rate=1e-2)
         ),
-        "ns": dataclasses.replace(operators.fit(toy_data, codec)[0], scale=1.3),
+        "ns": dataclasses.replace(ns.fit(toy_data, codec)[0], scale=1.3),
     }
     folder = tmp_path_factory.mktemp("bundle") / "model"
-    assembly.assemble(toy_data, methods, {}).save(folder)
+    assembly.assemble(toy_data.corpus, methods, {}).save(folder)
     return folder
 
 

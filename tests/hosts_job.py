@@ -13,16 +13,17 @@ from etils import epath
 
 import jaxstyle
 from experiments import binary
-from jaxstyle import hosts
 from jaxstyle.cli import main as cli
-from jaxstyle.codec import Codec
-from jaxstyle.errors import UserError
 from jaxstyle.evaluation.judges import Judges
-from jaxstyle.recipes import autoencoder, operators
-from jaxstyle.recipes.data import Data
+from jaxstyle.nn.codec import Codec
+from jaxstyle.nn.losses import Term
+from jaxstyle.recipes import autoencoder, ns
+from jaxstyle.recipes.word_corpus import WordCorpus
+from jaxstyle.runtime import hosts
+from jaxstyle.runtime.errors import UserError
 from jaxstyle.text.corpus import read_corpus
 from jaxstyle.training import checkpoints, loop
-from jaxstyle.training.step import Objective, Term, adam
+from jaxstyle.training.step import Objective, adam
 
 
 @dataclasses.dataclass(frozen=True)
@@ -55,7 +56,7 @@ def weights(data):
 
 
 def moments(data, model):
-    return operators.fit(data, model.methods["ns"].codec, [0, 0.5])[1].moments
+    return ns.fit(data, model.methods["ns"].codec, [0, 0.5])[1].moments
 
 
 def texts(data):
@@ -84,7 +85,7 @@ def refusal(work):
 
 
 def start(flags):
-    data, model = Data.of(read_corpus(flags.data)), jaxstyle.load(flags.model)
+    data, model = WordCorpus.of(read_corpus(flags.data)), jaxstyle.load(flags.model)
     encode = Codec.encode_batches
     with mock.patch.object(Codec, "encode_batches", autospec=True, side_effect=encode) as spy:
         fitted = moments(data, model)

@@ -11,7 +11,7 @@ import pytest
 
 from jaxstyle import corpora
 from jaxstyle.cli import main, train
-from jaxstyle.errors import UserError
+from jaxstyle.runtime.errors import UserError
 from jaxstyle.text.corpus import read_corpus
 
 FILES = {  # Dev is longer than a batch of TFDS's parquet writer, which is 100.
@@ -108,7 +108,7 @@ def prepared(tmp_path, monkeypatch):
 def read_data(*arguments):
     parser = main._Parser()
     train.add_arguments(parser)
-    return train.read_data(parser.parse_args(["--out=model", *arguments]))
+    return data.read(parser.parse_args(["--out=model", *arguments]))
 
 
 def test_the_hash_is_gits():

@@ -10,17 +10,12 @@ import pytest
 import jaxstyle
 
 LAYERS = [
-    "errors cache",
-    "corpora",
-    "hosts",
-    "storage",
-    "text style",
-    "nn training metrics tense",
-    "models decoding",
-    "bundle codec method",
-    "frozen",
-    "editing ns adversarial",
-    "transfer",
+    "runtime",
+    "corpora style",
+    "text",
+    "nn metrics tense",
+    "methods training",
+    "model",
     "recipes",
     "evaluation inspection",
     "cli __main__",
@@ -47,7 +42,7 @@ def test_no_room_imports_from_its_own_layer_or_a_later_one():
     [
         ("jaxstyle.style", {"jaxstyle.text", "flax", "regex"}),
         ("jaxstyle.cli.main", {"jax", "numpy"}),
-        ("jaxstyle.transfer", {"gensim", "orbax", "sacrebleu", "torch"}),
+        ("jaxstyle.model", {"gensim", "orbax", "sacrebleu", "torch"}),
     ],
 )
 def test_heavy_libraries_load_only_where_they_are_needed(module, absent):

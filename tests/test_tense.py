@@ -3,7 +3,7 @@ import sys
 import pytest
 
 from jaxstyle import tense
-from jaxstyle.errors import UserError
+from jaxstyle.runtime.errors import UserError
 from jaxstyle.text import tokens
 
 pytest.importorskip("HanTa")

@@ -4,9 +4,10 @@ import dataclasses
 
 from experiments import binary
 from experiments.style_matrix import corpora, samples, study, table_2
-from jaxstyle.errors import UserError
+from jaxstyle.model import Model
+from jaxstyle.recipes.settings import part
+from jaxstyle.runtime.errors import UserError
 from jaxstyle.text.corpus import read_corpus
-from jaxstyle.transfer import Model
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -19,7 +20,7 @@ def run(flags: Flags) -> study.Results:
     if len(styles := corpora.styles(corpus)) != 2:
         raise UserError(f"Samples need a corpus of two styles, not of {', '.join(styles)}.")
     name = table_2.name(corpus)
-    table = own.results_of(name, corpus, table_2.run, binary.part(flags, table_2.Flags))
+    table = own.results_of(name, corpus, table_2.run, part(flags, table_2.Flags))
     models = {cell: Model.load(own.folder(name) / cell / "model") for cell in table["cells"]}
     drawn = flags.sources(corpus, table["split"])
     shown = {

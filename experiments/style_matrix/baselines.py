@@ -7,10 +7,10 @@ from typing import Any, Literal
 from experiments import binary
 from experiments.style_matrix import samples, study
 from experiments.style_versus_content import models
-from jaxstyle.adversarial import Adversarial
 from jaxstyle.evaluation.suite import evaluate
+from jaxstyle.methods.adversarial.method import Adversarial
 from jaxstyle.recipes import assembly, style_embedding
-from jaxstyle.recipes.data import Data
+from jaxstyle.recipes.word_corpus import WordCorpus
 from jaxstyle.text.corpus import read_corpus
 from jaxstyle.training import checkpoints
 
@@ -37,7 +37,7 @@ class Flags(samples.Draw, models.Flags):
 
 
 def run(flags: Flags) -> dict[str, Any]:
-    start, data = time.monotonic(), Data.of(read_corpus(flags.data))
+    start, data = time.monotonic(), WordCorpus.of(read_corpus(flags.data))
     corpus, split = data.corpus, data.corpus.final_split
     folder = flags.workdir / study.PAPER / f"baselines-{corpus.digest[:8]}"
     own = style_embedding.Settings(

@@ -7,9 +7,9 @@ from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
-from jaxstyle.errors import UserError
-from jaxstyle.recipes.data import Data
-from jaxstyle.text.batches import Encoded
+from jaxstyle.nn.batches import Encoded
+from jaxstyle.recipes.word_corpus import WordCorpus
+from jaxstyle.runtime.errors import UserError
 from jaxstyle.text.corpus import SPLITS, UNLABELLED, Corpus, CorpusBuilder, Split, read_corpus
 from jaxstyle.text.tokens import NUMBER
 
@@ -108,8 +108,8 @@ def relabelled(corpus: Corpus, labels: Labels) -> Corpus:
     return Corpus(attributes, split(corpus.train), split(corpus.dev), split(corpus.test))
 
 
-def labelled_part(data: Data, corpus: Corpus) -> Data:
+def labelled_part(data: WordCorpus, corpus: Corpus) -> WordCorpus:
     """The training sentences of a corpus that have a label, in the vocabulary of `data`."""
     train = corpus.train.select((corpus.train.labels_NxA != UNLABELLED).any(axis=1))
     encoded = Encoded.from_text(train.sentences, data.vocabulary)
-    return Data(dataclasses.replace(corpus, train=train), data.vocabulary, encoded, data.dev)
+    return WordCorpus(dataclasses.replace(corpus, train=train), data.vocabulary, encoded, data.dev)

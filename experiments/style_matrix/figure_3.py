@@ -9,8 +9,8 @@ from experiments import binary
 from experiments.ns_search import Models, Setting, Trial
 from experiments.style_matrix import pictures, study, tuning
 from jaxstyle.evaluation.judges import Judges
-from jaxstyle.method import BACKGROUND
-from jaxstyle.recipes.data import Data
+from jaxstyle.methods.interface import BACKGROUND
+from jaxstyle.recipes.word_corpus import WordCorpus
 from jaxstyle.text.corpus import read_corpus
 
 NAME = "figure_3"
@@ -48,7 +48,7 @@ def bleu_at(accuracy: float, curve: Sequence[dict[str, float]]) -> float | None:
 
 def run(flags: Flags) -> study.Results:
     own, corpus = study.Study(flags), read_corpus(flags.data)
-    data, trial = Data.of(corpus), Trial(corpus, Judges(corpus), "dev", flags.dev_sentences)
+    data, trial = WordCorpus.of(corpus), Trial(corpus, Judges(corpus), "dev", flags.dev_sentences)
     ns = Models.fit(data, own.autoencoder(flags.cell, data), own.settings, flags.drop_rates)
     maps = {
         "ns": ns,

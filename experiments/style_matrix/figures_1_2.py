@@ -9,10 +9,10 @@ import numpy as np
 from experiments import binary
 from experiments.style_matrix import corpora, pictures, study, unsupervised
 from jaxstyle import style
-from jaxstyle.errors import UserError
 from jaxstyle.inspection import figures
 from jaxstyle.inspection.geometry import aligned
 from jaxstyle.metrics import bootstrap
+from jaxstyle.runtime.errors import UserError
 
 NAME = "figures_1_2"
 # The six pairs of ratings, in order: 1-2, 1-4, 1-5, 2-4, 2-5, 4-5.

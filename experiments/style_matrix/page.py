@@ -10,9 +10,9 @@ from experiments.style_matrix import tuning
 from experiments.style_matrix.pictures import MAPS
 from experiments.style_matrix.samples import SOURCE
 from experiments.style_matrix.study import COPY, RECONSTRUCTION
-from jaxstyle.errors import UserError
 from jaxstyle.evaluation.scores import SCORES
 from jaxstyle.evaluation.tables import grid
+from jaxstyle.runtime.errors import UserError
 
 RESULTS = Path(__file__).parent.parent / "results" / "style_matrix"
 

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 import numpy as np
 
 from experiments.style_matrix import corpora
-from jaxstyle.errors import UserError
 from jaxstyle.recipes.assembly import Outputs
+from jaxstyle.runtime.errors import UserError
 from jaxstyle.text.corpus import Corpus
 
 SOURCE = "Source"

@@ -11,12 +11,13 @@ from etils import epath
 from experiments import binary
 from experiments.ns_search import Models, Trial
 from experiments.style_matrix import corpora
-from jaxstyle import hosts
-from jaxstyle.codec import Codec
 from jaxstyle.evaluation.results import Evaluation
+from jaxstyle.nn.codec import Codec
 from jaxstyle.recipes import autoencoder
 from jaxstyle.recipes.assembly import Outputs
-from jaxstyle.recipes.data import Data
+from jaxstyle.recipes.settings import part
+from jaxstyle.recipes.word_corpus import WordCorpus
+from jaxstyle.runtime import hosts
 from jaxstyle.text.corpus import Corpus
 from jaxstyle.training import checkpoints
 
@@ -72,9 +73,9 @@ class Study:
     def folder(self, name: str) -> epath.Path:
         return self.flags.workdir / PAPER / name
 
-    def autoencoder(self, name: str, data: Data, **changes: Any) -> Codec:
+    def autoencoder(self, name: str, data: WordCorpus, **changes: Any) -> Codec:
         """Trains the autoencoder of the flags, or resumes it from the workdir."""
-        own = dataclasses.replace(binary.part(self.flags, autoencoder.Settings), **changes)
+        own = dataclasses.replace(part(self.flags, autoencoder.Settings), **changes)
         folder, start = binary.model_folder(self.flags.workdir, name, data.corpus), time.monotonic()
         codec = autoencoder.train(data, own, folder, self.flags.seed)
         minutes = checkpoints.minutes_trained(folder)

@@ -6,9 +6,9 @@ from typing import Literal, get_args
 from experiments import binary
 from experiments.ns_search import Models, Trial
 from experiments.style_matrix import study, tuning
-from jaxstyle.errors import UserError
 from jaxstyle.evaluation.judges import Judges
-from jaxstyle.recipes.data import Data
+from jaxstyle.recipes.word_corpus import WordCorpus
+from jaxstyle.runtime.errors import UserError
 from jaxstyle.text.corpus import Corpus, read_corpus
 
 Cell = Literal["gru", "lstm", "bigru"]
@@ -37,7 +37,7 @@ def run(flags: Flags) -> study.Results:
         raise UserError(f"Choose --cells from: {', '.join(get_args(Cell))}.")
     own = study.Study(flags)
     corpus = read_corpus(flags.data)
-    data, final = Data.of(corpus), Trial.final(corpus, Judges(corpus))
+    data, final = WordCorpus.of(corpus), Trial.final(corpus, Judges(corpus))
     cells = {}
     for cell in flags.cells:
         codec, folder = own.autoencoder(cell, data, cell=cell), own.folder(name(corpus)) / cell

@@ -4,7 +4,8 @@ import dataclasses
 
 from experiments import binary
 from experiments.style_matrix import samples, study, table_5
-from jaxstyle.transfer import Model
+from jaxstyle.model import Model
+from jaxstyle.recipes.settings import part
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -14,11 +15,11 @@ class Flags(samples.Draw, table_5.Flags):
 
 def run(flags: Flags) -> study.Results:
     own, domains = study.Study(flags), table_5.Domains.read(flags)
-    of = binary.part(flags, table_5.Flags)
+    of = part(flags, table_5.Flags)
     table, shown = own.results_of(table_5.NAME, domains.whole, table_5.run, of), {}
-    for attribute, part in table_5.UNSEEN.items():
+    for attribute, each in table_5.UNSEEN.items():
         model = Model.load(own.folder(table_5.NAME) / attribute / "model")
-        sources = flags.sources(domains.parts[part], table[attribute]["split"])
+        sources = flags.sources(domains.parts[each], table[attribute]["split"])
         # The model's classifier tells each sentence's style, as it must where there are no labels.
         shown[attribute] = {
             style: {samples.SOURCE: drawn} | {to: model.transfer(drawn, to) for to in sources}

@@ -7,7 +7,7 @@ from experiments import binary
 from experiments.ns_search import Models, Trial
 from experiments.style_matrix import corpora, study, tuning
 from jaxstyle.evaluation.judges import Judges
-from jaxstyle.recipes.data import Data
+from jaxstyle.recipes.word_corpus import WordCorpus
 from jaxstyle.text.corpus import Corpus
 
 NAME = "table_5"
@@ -53,7 +53,7 @@ class Domains(NamedTuple):
 
 def run(flags: Flags) -> study.Results:
     own, domains = study.Study(flags), Domains.read(flags)
-    data = Data.of(domains.labelled_by(SEEN))
+    data = WordCorpus.of(domains.labelled_by(SEEN))
     codec = own.autoencoder("two_domains", data)
 
     def models(parts: dict[str, str]) -> Models:

@@ -6,7 +6,7 @@ from etils import epath
 
 from experiments import binary
 from experiments.style_matrix import corpora, study
-from jaxstyle.recipes.data import Data
+from jaxstyle.recipes.word_corpus import WordCorpus
 from jaxstyle.text.corpus import SPLITS, Corpus
 
 
@@ -34,7 +34,7 @@ class Flags:
 def statistics(corpus: Corpus) -> study.Results:
     """The vocabulary of a model of this corpus alone, and each style's sentences by split."""
     return {
-        "vocabulary": len(Data.of(corpus).vocabulary),
+        "vocabulary": len(WordCorpus.of(corpus).vocabulary),
         "sentences": {
             style: {split: len(corpus.sentences(split, style)) for split in SPLITS}
             for style in corpora.styles(corpus)

@@ -4,7 +4,7 @@ import dataclasses
 
 from experiments.ns_search import Models
 from experiments.style_matrix import corpora, study
-from jaxstyle.recipes.data import Data
+from jaxstyle.recipes.word_corpus import WordCorpus
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -27,10 +27,10 @@ class Unsupervised(study.Study):
     def __init__(self, flags: Flags):
         super().__init__(flags)
         self.parts = corpora.read(flags)
-        self.data = Data.of(corpora.joined(self.parts))
+        self.data = WordCorpus.of(corpora.joined(self.parts))
         self.codec = self.autoencoder("unsupervised", self.data)
 
-    def labelled(self, labels: corpora.Labels) -> Data:
+    def labelled(self, labels: corpora.Labels) -> WordCorpus:
         return corpora.labelled_part(self.data, corpora.relabelled(self.data.corpus, labels))
 
     def models(self, labels: corpora.Labels) -> Models:

@@ -7,13 +7,15 @@ from typing import Any
 from etils import epath
 
 from experiments import binary
-from jaxstyle import bundle, frozen
-from jaxstyle.adversarial import Adversarial
-from jaxstyle.errors import UserError
-from jaxstyle.recipes import adversarial, assembly, bidirectional, cross_aligned
-from jaxstyle.recipes.data import Data
+from jaxstyle.methods.adversarial import frozen
+from jaxstyle.methods.adversarial.method import Adversarial
+from jaxstyle.model import Model
+from jaxstyle.recipes import assembly, bidirectional, collapse, cross_aligned
+from jaxstyle.recipes.settings import part
+from jaxstyle.recipes.word_corpus import WordCorpus
+from jaxstyle.runtime import bundle
+from jaxstyle.runtime.errors import UserError
 from jaxstyle.training import checkpoints
-from jaxstyle.transfer import Model
 
 PAPER = "style_versus_content"
 
@@ -82,7 +84,7 @@ def settings(flags: Flags) -> dict[str, Any]:
 
 def bundled(
     folder: epath.Path,
-    data: Data,
+    data: WordCorpus,
     record: dict[str, Any],
     train: Callable[[], tuple[Adversarial, float]],
 ) -> Model:
@@ -92,23 +94,25 @@ def bundled(
         if all(model.settings.get(key) == value for key, value in record.items()):
             return model
     method, minutes = train()
-    model = assembly.assemble(data, {"adversarial": method}, record | {"minutes trained": minutes})
-    report = adversarial.dev_report(data, method)
+    model = assembly.assemble(
+        data.corpus, {"adversarial": method}, record | {"minutes trained": minutes}
+    )
+    report = collapse.dev_report(data, method)
     quality = {key: report[key] for key in ("accuracy", "bleu", "repeated", "collapse")}
     dataclasses.replace(model, quality=quality).save(folder)
     return Model.load(folder)
 
 
-def folder(flags: Flags, data: Data, name: str) -> epath.Path:
+def folder(flags: Flags, data: WordCorpus, name: str) -> epath.Path:
     """Where a binary's results, or a model's bundle and outputs, go."""
     return flags.workdir / PAPER / f"{name}-{data.corpus.digest[:8]}"
 
 
-def trained(flags: Flags, data: Data, variant: str) -> Model:
+def trained(flags: Flags, data: WordCorpus, variant: str) -> Model:
     if variant not in VARIANTS:
         raise UserError(f"There is no variant {variant!r}. Choose from: {', '.join(VARIANTS)}.")
     changes: dict[str, Any] = VARIANTS[variant]
-    own = dataclasses.replace(binary.part(flags, cross_aligned.Settings), **changes)
+    own = dataclasses.replace(part(flags, cross_aligned.Settings), **changes)
     names = [
         "vectors",
         "seed",
@@ -133,7 +137,7 @@ def trained(flags: Flags, data: Data, variant: str) -> Model:
     return bundled(folder(flags, data, variant) / "model", data, record, train)
 
 
-def compared(flags: Compared, data: Data) -> dict[str, Model]:
+def compared(flags: Compared, data: WordCorpus) -> dict[str, Model]:
     """The rows of a table. Each model has only the method that its row is about."""
     others = {}
     for name, path in (("ns", flags.ns_model), ("edit", flags.edit_model)):

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from experiments import binary
 from experiments.style_versus_content import models
-from jaxstyle import hosts
 from jaxstyle.evaluation import sheets
 from jaxstyle.evaluation.task import Task
 from jaxstyle.recipes import assembly
-from jaxstyle.recipes.data import Data
+from jaxstyle.recipes.word_corpus import WordCorpus
+from jaxstyle.runtime import hosts
 from jaxstyle.text.corpus import read_corpus
 
 
@@ -29,7 +29,7 @@ class Flags(models.Flags):
 
 
 def run(flags: Flags) -> None:
-    data = Data.of(read_corpus(flags.data))
+    data = WordCorpus.of(read_corpus(flags.data))
     corpus, split = data.corpus, data.corpus.final_split
     systems = {
         name: assembly.transfer_split(

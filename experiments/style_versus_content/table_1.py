@@ -10,7 +10,7 @@ from experiments.style_versus_content import models
 from jaxstyle.evaluation.results import difference
 from jaxstyle.evaluation.suite import evaluate
 from jaxstyle.recipes import assembly
-from jaxstyle.recipes.data import Data
+from jaxstyle.recipes.word_corpus import WordCorpus
 from jaxstyle.text.corpus import read_corpus
 
 # The pairs that the paper's claims compare: a model, and the one that it changes.
@@ -30,7 +30,7 @@ class Flags(samples.Draw, models.Compared):
 
 
 def run(flags: Flags) -> dict[str, Any]:
-    start, data = time.monotonic(), Data.of(read_corpus(flags.data))
+    start, data = time.monotonic(), WordCorpus.of(read_corpus(flags.data))
     corpus, split, rows = data.corpus, data.corpus.final_split, models.compared(flags, data)
     folder, outputs = models.folder(flags, data, "table_1"), {}
     for name, model in rows.items():

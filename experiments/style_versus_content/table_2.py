@@ -15,19 +15,19 @@ import jax.numpy as jnp
 import numpy as np
 
 from experiments import binary
-from experiments.style_versus_content import models
+from experiments.style_versus_content import models, probe
 from experiments.style_versus_content.table_1 import PAIRS
-from jaxstyle.adversarial import Adversarial
-from jaxstyle.editing.editor import Editor
+from jaxstyle.methods.adversarial.method import Adversarial
+from jaxstyle.methods.edit.editor import Editor
+from jaxstyle.methods.edit.infiller import Infiller
+from jaxstyle.methods.ns.method import NS
+from jaxstyle.methods.words import WordMethod
 from jaxstyle.metrics import bootstrap
-from jaxstyle.models.infiller import Infiller
+from jaxstyle.model import Model
 from jaxstyle.nn import packed
-from jaxstyle.ns import Operators
-from jaxstyle.recipes import adversarial, probe
-from jaxstyle.recipes.data import Data
-from jaxstyle.text.batches import Batch, Encoded, by_sentence, in_order
+from jaxstyle.nn.batches import Batch, Encoded, by_sentence, in_order
+from jaxstyle.recipes.word_corpus import WordCorpus
 from jaxstyle.text.corpus import read_corpus
-from jaxstyle.transfer import Model
 
 _percentages = functools.partial(bootstrap.percentages, resamples=1000, seed=0)
 
@@ -57,11 +57,13 @@ def _editor_states(module: Infiller, params: Any, batch: Batch) -> jax.Array:
 
 
 def _vectors(model: Model, sentences: list[str], told: str | None) -> np.ndarray:
-    data, (method,) = Encoded.from_text(sentences, model.vocabulary), model.methods.values()
+    (method,) = model.methods.values()
+    assert isinstance(method, WordMethod)
+    data = Encoded.from_text(sentences, method.vocabulary)
     if isinstance(method, Editor):
         states = functools.partial(_editor_states, method.module, jax.device_put(method.params))
         return by_sentence(((batch, states(batch)) for batch in in_order(data)), len(data))
-    if isinstance(method, Operators):
+    if isinstance(method, NS):
         return method.codec.encode(data)
     assert isinstance(method, Adversarial)
     return method.encode(data, told)
@@ -91,8 +93,8 @@ def _hits(flags: Flags, model: Model, *splits: dict[str, list[str]]) -> dict[str
 
 
 def run(flags: Flags) -> dict[str, Any]:
-    start, data = time.monotonic(), Data.of(read_corpus(flags.data))
-    styles, split = adversarial.styles_of(data, 2), data.corpus.final_split
+    start, data = time.monotonic(), WordCorpus.of(read_corpus(flags.data))
+    styles, split = data.only_styles(2), data.corpus.final_split
     train, held = (
         {style: data.corpus.sentences(name, style) for style in styles} for name in ("train", split)
     )

@@ -7,7 +7,7 @@ from typing import Any
 from experiments import binary
 from experiments.style_versus_content import models
 from jaxstyle.recipes import assembly
-from jaxstyle.recipes.data import Data
+from jaxstyle.recipes.word_corpus import WordCorpus
 from jaxstyle.text.corpus import read_corpus
 
 
@@ -23,7 +23,7 @@ class Flags(models.Flags):
 
 
 def run(flags: Flags) -> dict[str, Any]:
-    start, data = time.monotonic(), Data.of(read_corpus(flags.data))
+    start, data = time.monotonic(), WordCorpus.of(read_corpus(flags.data))
     model, split = models.trained(flags, data, flags.variant), data.corpus.final_split
     folder = models.folder(flags, data, flags.variant)
     outputs = assembly.transfer_split(model, data.corpus, split, beam=flags.beam)

@@ -29,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from jaxstyle import cache
+    from jaxstyle.runtime import cache
 
     options.check_out(args)
     examples: dict[str, list[str]] = {}

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from jaxstyle.cli import options
-from jaxstyle.errors import UserError
+from jaxstyle.runtime.errors import UserError
 
 if TYPE_CHECKING:
     from jaxstyle.text.corpus import Corpus
@@ -90,8 +90,8 @@ def add_task(parser: argparse.ArgumentParser, needs_outputs: bool = True) -> Non
 
 
 def run(args: argparse.Namespace) -> None:
-    from jaxstyle.cache import enable_compilation_cache
     from jaxstyle.evaluation import evaluate, outside, report, tables
+    from jaxstyle.runtime.cache import enable_compilation_cache
     from jaxstyle.text.corpus import read_corpus
 
     if not args.outputs and not args.model:

@@ -4,7 +4,7 @@ import argparse
 
 import jaxstyle
 from jaxstyle.cli import options
-from jaxstyle.errors import UserError
+from jaxstyle.runtime.errors import UserError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,7 +29,8 @@ def run(args: argparse.Namespace) -> None:
     if args.report and args.report.suffix.lower() not in (".html", ".htm"):
         raise UserError(f"The report is a web page, so give {args.report} a name ending in .html.")
 
-    from jaxstyle import cache, inspection
+    from jaxstyle import inspection
+    from jaxstyle.runtime import cache
     from jaxstyle.text.corpus import read_corpus
 
     cache.enable_compilation_cache()

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from jaxstyle.errors import UserError
+from jaxstyle.runtime.errors import UserError
 
 # Each is a module here with `add_arguments(parser)` and `run(args)`, imported only when chosen.
 COMMANDS = {
@@ -69,7 +69,7 @@ def _run(argv: list[str]) -> None:
         command.add_arguments(parsers[argv[0]])
         args = parsers[argv[0]].parse_args(argv[1:])
         if argv[0] in _ON_SEVERAL_HOSTS:
-            from jaxstyle import hosts
+            from jaxstyle.runtime import hosts
 
             with hosts.joined():
                 command.run(args)

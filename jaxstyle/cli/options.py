@@ -8,7 +8,7 @@ import shlex
 import sys
 from typing import Any
 
-from jaxstyle.errors import UserError
+from jaxstyle.runtime.errors import UserError
 
 
 def positive_number(text: str) -> float:
@@ -65,13 +65,13 @@ def add_out(parser: argparse.ArgumentParser) -> None:
 
 def check_out(args: argparse.Namespace) -> None:
     """Refuses an --out that would lose something, before any work is done."""
-    from jaxstyle import bundle, hosts, storage
+    from jaxstyle.runtime import bundle, hosts, storage
 
     out = storage.path(args.out)
     if hosts.first(out.is_file):
         raise UserError(f"{out} is a file. --out names a folder for the model.")
-    if not args.overwrite and any(
-        hosts.first((out / name).exists) for name in (bundle.DESCRIPTION, bundle.WEIGHTS)
+    if not args.overwrite and hosts.first(
+        lambda: bundle.exists(out) or any(out.glob(f"*{bundle.WEIGHTS}"))
     ):
         raise UserError(
             f"There is already a model in {out}. Choose another --out, or add --overwrite."

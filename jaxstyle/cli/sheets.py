@@ -43,8 +43,8 @@ def _write(args: argparse.Namespace) -> None:
 
 
 def _read(args: argparse.Namespace) -> None:
-    from jaxstyle.errors import UserError
     from jaxstyle.evaluation.ratings import ratings_text, read_ratings
+    from jaxstyle.runtime.errors import UserError
     from jaxstyle.text.files import is_table
 
     if args.json and args.json.resolve() == args.key.resolve():

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Iterable, Iterator
 
-from jaxstyle.text.records import Record
+from jaxstyle.text.files.records import Record
 
 BATCH_RECORDS = 4096
 BATCH_CHARACTERS = 500_000

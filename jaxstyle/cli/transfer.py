@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING
 import jaxstyle
 from jaxstyle.cli import options
 from jaxstyle.cli.streaming import ReadAhead
-from jaxstyle.errors import UserError
+from jaxstyle.methods import METHODS
+from jaxstyle.runtime.errors import UserError
 from jaxstyle.text import files
-from jaxstyle.text.records import Record
+from jaxstyle.text.files.records import Record
 
 if TYPE_CHECKING:
-    from jaxstyle.transfer import Rewrite
+    from jaxstyle.model import Rewrite
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,9 +25,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--to", required=True, metavar="STYLE", help="the target style, or several: positive,past")
     add("--from", dest="source", metavar="STYLE", help="the input's style (default: inferred)")
     options.add_model(parser)
-    add("--method", choices=["edit", "ns", "adversarial"], help="default: the model's first")
+    add("--method", choices=METHODS, help="default: the model's first")
     add("--strength", type=float, metavar="X", help="above 1 favours style, below 1 content")
-    add("--beam", type=int, metavar="N", help="the beam width of ns and adversarial")
+    add("--beam", type=int, metavar="N", help="the beam width, for a method that has one")
     add("--input", type=options.path, metavar="FILE", help="a text, CSV, TSV or JSON Lines file")
     add("--text_column", metavar="NAME", help="read a table, and rewrite this column of it")
     add(
@@ -41,7 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     import jax
 
-    from jaxstyle import cache, hosts
+    from jaxstyle.runtime import cache, hosts
 
     if args.n_best is not None and args.format != "jsonl":
         raise UserError("--n_best needs --format=jsonl, which has room for several rewrites.")
@@ -52,6 +53,7 @@ def run(args: argparse.Namespace) -> None:
     model = jaxstyle.load(args.model)
     settings = options.given(args, "to", "source", "method", "strength", "beam", "n_best")
     model.rewrite([], **settings)  # Refuses bad settings before waiting for any input.
+    method = model.methods[model.method_for(args.to, args.source, args.method)]
     if reads and not args.texts and args.input is None and sys.stdin.isatty():
         options.say("Type a text and press Enter. Ctrl-D ends.")
 
@@ -74,7 +76,7 @@ def run(args: argparse.Namespace) -> None:
         options.say(
             f"No rewrite was found for {failed:,} of {total:,} texts, which are unchanged. "
             "--format=jsonl shows which"
-            + ("." if "adversarial" in model.methods else "; a higher --strength rewrites more.")
+            + ("; a higher --strength rewrites more." if "strength" in method.options else ".")
         )
 
 

@@ -14,18 +14,21 @@ import jax
 import numpy as np
 import scipy.special
 
-from jaxstyle import hosts
-from jaxstyle.cache import cache_folder
+from jaxstyle.evaluation.classifier import Classifier
+from jaxstyle.evaluation.language_model import LanguageModel
 from jaxstyle.metrics import lexicon
 from jaxstyle.metrics.vectors import WordVectors
-from jaxstyle.models.classifier import Classifier
-from jaxstyle.models.language_model import LanguageModel
-from jaxstyle.text import batches, cbow
-from jaxstyle.text.batches import MAX_TOKENS, Batches, Encoded
+from jaxstyle.nn import batches, cbow
+from jaxstyle.nn.batches import Batches, Encoded
+from jaxstyle.nn.heads import split_heads
+from jaxstyle.nn.losses import Params
+from jaxstyle.runtime import hosts
+from jaxstyle.runtime.cache import cache_folder
 from jaxstyle.text.corpus import Corpus, Split
+from jaxstyle.text.sentences import MAX_TOKENS
 from jaxstyle.text.vocabulary import PAD, RESERVED_WORDS, UNKNOWN, Vocabulary
 from jaxstyle.training import loop
-from jaxstyle.training.step import Loss, Objective, Params, adam
+from jaxstyle.training.step import Loss, Objective, adam
 
 _VERSION = 1  # Raise it with any change here, or in the models, that changes what is cached.
 _ROWS = 32
@@ -258,7 +261,9 @@ class Judges:
             tried.append((error(params, dev), jax.tree.map(np.array, params)))
             return {"dev error": tried[-1][0]}
 
-        run = loop.Run(steps, seed=settings.seed, name=name, evaluations=4)
+        run = loop.Run(
+            steps, seed=settings.seed, name=name, evaluations=4, block=batches.SHARD_GROUPS
+        )
         objectives = [Objective(loss, adam(rate))]
         last = loop.train(params, objectives, data, run, check if len(dev) else None)
         return min(reversed(tried), key=lambda each: each[0])[1] if tried else last
@@ -282,7 +287,7 @@ class Judges:
             for batch in batches.in_order(data, rows=_ROWS)
         )
         totals = np.add.reduceat(batches.by_sentence(results, len(data)), starts[:-1], dtype=float)
-        heads = np.split(totals, np.cumsum(self._style_counts)[:-1], axis=1)
+        heads = split_heads(totals, self._style_counts)
         return [scipy.special.softmax(logits, axis=1) for logits in heads]
 
     def _surprise(self, params: Params, sentences: Sequence[str]) -> list[np.ndarray]:

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from jaxstyle.errors import UserError
+from jaxstyle.runtime.errors import UserError
 from jaxstyle.text import tokens
-from jaxstyle.text.records import fold
+from jaxstyle.text.files.records import fold
 
 _TOKENS_AT_ONCE = 1024
 _JOINS_LEFT = re.compile(rf" ({'|'.join(sorted(tokens.CLITICS))}|[.,!?;:%)]+|'')(?= |$)")

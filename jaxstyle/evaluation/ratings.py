@@ -6,12 +6,13 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from jaxstyle.errors import UserError
 from jaxstyle.evaluation.sheets import ANSWER, COMPARISONS, FORMAT, GRADES, ID, NEUTRAL
 from jaxstyle.evaluation.tables import grid
 from jaxstyle.metrics.agreement import krippendorff_alpha
-from jaxstyle.text import files, lines
-from jaxstyle.text.records import fold
+from jaxstyle.runtime.errors import UserError
+from jaxstyle.text import files
+from jaxstyle.text.files import lines
+from jaxstyle.text.files.records import fold
 
 _OUTCOMES = {
     "style": ("wanted style", "other style", NEUTRAL),

@@ -9,8 +9,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from jaxstyle.errors import UserError
 from jaxstyle.evaluation.task import Direction, Outputs, Task, digest_of
+from jaxstyle.runtime.errors import UserError
 
 FORMAT = 1
 SAMPLES, RATERS, MAX_RATERS = 150, 3, 200

@@ -6,7 +6,6 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from jaxstyle.errors import UserError
 from jaxstyle.evaluation import baselines as simple
 from jaxstyle.evaluation.judges import Judges
 from jaxstyle.evaluation.measures import Measurer, Measures
@@ -18,6 +17,7 @@ from jaxstyle.metrics import joint
 from jaxstyle.metrics.lexicon import RATIO, read_lexicon
 from jaxstyle.metrics.overlap import BLEU, CHRF
 from jaxstyle.metrics.vectors import read_vectors
+from jaxstyle.runtime.errors import UserError
 from jaxstyle.text.corpus import Corpus
 
 COPY, RETRIEVE = "(copy)", "(retrieve)"

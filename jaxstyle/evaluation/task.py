@@ -10,9 +10,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from jaxstyle.errors import UserError
-from jaxstyle.text import lines, tokens
+from jaxstyle.runtime.errors import UserError
+from jaxstyle.text import tokens
 from jaxstyle.text.corpus import Corpus
+from jaxstyle.text.files import lines
 
 MAX_WORDS = 1000
 SPLITS = ("dev", "test")

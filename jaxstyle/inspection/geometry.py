@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from jaxstyle import style
-from jaxstyle.errors import UserError
-from jaxstyle.method import BACKGROUND
-from jaxstyle.ns import Operators
-from jaxstyle.text.batches import Encoded
+from jaxstyle.methods.interface import BACKGROUND
+from jaxstyle.methods.ns.method import NS
+from jaxstyle.model import Model
+from jaxstyle.nn.batches import Encoded
+from jaxstyle.runtime.errors import UserError
 from jaxstyle.text.corpus import Corpus
-from jaxstyle.transfer import Model
 
 DIRECTIONS = 4  # Leading eigenvectors that are shown with sentences.
 SENTENCES_AT_AN_END = 4
@@ -71,7 +71,7 @@ def style_matrices(model: Model, corpus: Corpus | None = None) -> dict[str, Styl
         if not shared:
             raise UserError(f"The data has none of the model's styles: {', '.join(names)}.")
         pools |= {name: corpus.sentences("train", name) for name in shared}
-    return {name: _style_matrix(model, operators, name, pools.get(name, [])) for name in names}
+    return {name: _style_matrix(operators, name, pools.get(name, [])) for name in names}
 
 
 def distances(model: Model) -> np.ndarray:
@@ -83,23 +83,23 @@ def distances(model: Model) -> np.ndarray:
     return table_SxS
 
 
-def _operators(model: Model) -> Operators:
+def _operators(model: Model) -> NS:
     operators = model.methods.get("ns")
-    if not isinstance(operators, Operators):
+    if not isinstance(operators, NS):
         raise UserError("This model has no style matrices to show, as it lacks the ns method.")
     return operators
 
 
-def _style_matrix(
-    model: Model, operators: Operators, name: str, pool: Sequence[str]
-) -> StyleMatrix:
+def _style_matrix(operators: NS, name: str, pool: Sequence[str]) -> StyleMatrix:
     own = operators.style(name)
     rank = np.count_nonzero(own.eigenvalues)
     values_R, vectors_RxD = own.eigenvalues[:rank], aligned(own, operators.style(BACKGROUND))[:rank]
     sentences = [pool[n] for n in np.random.default_rng(0).permutation(len(pool))[:MAX_SENTENCES]]
     if not sentences:
         return StyleMatrix(values_R, vectors_RxD, [], 0)
-    centred_NxD = operators.codec.encode(Encoded.from_text(sentences, model.vocabulary)) - own.mean
+    centred_NxD = (
+        operators.codec.encode(Encoded.from_text(sentences, operators.vocabulary)) - own.mean
+    )
     count, directions = min(SENTENCES_AT_AN_END, len(sentences) // 2), []
     for value, vector_D in zip(values_R[:DIRECTIONS], vectors_RxD, strict=False):
         ranked = sorted(zip((centred_NxD @ vector_D / value**0.5).tolist(), sentences, strict=True))

@@ -7,8 +7,8 @@ from importlib import resources
 
 from jaxstyle.inspection import summary
 from jaxstyle.inspection.geometry import StyleMatrix, style_matrices
+from jaxstyle.model import Model
 from jaxstyle.text.corpus import Corpus
-from jaxstyle.transfer import Model
 
 
 def html_report(model: Model, corpus: Corpus | None = None) -> str:

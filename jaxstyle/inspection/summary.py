@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from tabulate import tabulate
 
 from jaxstyle.inspection.geometry import distances, style_names
-from jaxstyle.transfer import Model
+from jaxstyle.model import Model
 
 
 class Table(NamedTuple):
@@ -69,8 +69,7 @@ def _styles(model: Model) -> Table:
 def _facts(model: Model) -> dict[str, Any]:
     return {
         "methods": list(model.methods),
-        "words": len(model.vocabulary),
-        "tokens rewritten at once": model.max_tokens,
+        **{name: method.facts() for name, method in model.methods.items()},
         "data digest": _data(model).get("digest", "unknown")[:16],
     }
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from jaxstyle.errors import UserError
+from jaxstyle.runtime.errors import UserError
 
 # A derived lexicon holds the words that one style uses this many times as often as another.
 RATIO = 5.0

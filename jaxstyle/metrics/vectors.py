@@ -11,7 +11,7 @@ from typing import IO, Any
 
 import numpy as np
 
-from jaxstyle.errors import UserError
+from jaxstyle.runtime.errors import UserError
 
 MAX_DIMENSIONS = 10_000
 _MAX_LINE = 32 * MAX_DIMENSIONS

@@ -13,7 +13,7 @@ import jax
 import jax.numpy as jnp
 from jax import Array
 
-from jaxstyle.errors import UserError
+from jaxstyle.runtime.errors import UserError
 
 
 @functools.cache

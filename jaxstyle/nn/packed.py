@@ -1,10 +1,10 @@
-"""Finding the sentences in packed rows (see `jaxstyle.text.batches`). Arrays are time-major."""
+"""Finding the sentences in packed rows (see `jaxstyle.nn.batches`). Arrays are time-major."""
 
 import jax
 import jax.numpy as jnp
 from jax import Array
 
-from jaxstyle.text.batches import SHARD_ROWS, SLOTS, Batch
+from jaxstyle.nn.batches import SHARD_ROWS, SLOTS, Batch
 from jaxstyle.text.vocabulary import END, PAD
 
 

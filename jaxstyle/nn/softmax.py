@@ -7,8 +7,8 @@ import jax
 import jax.numpy as jnp
 from jax import Array
 
+from jaxstyle.nn.batches import Candidates
 from jaxstyle.nn.linear import product, rounded, transposed
-from jaxstyle.text.batches import Candidates
 
 _BLOCK = 512
 

@@ -7,26 +7,23 @@ from typing import Any
 
 import numpy as np
 
-from jaxstyle import storage
-from jaxstyle.method import Method
-from jaxstyle.recipes.data import Data
+from jaxstyle.methods.interface import Method
+from jaxstyle.model import KEPT_EXAMPLES, Model
+from jaxstyle.runtime import storage
 from jaxstyle.text.corpus import Corpus
-from jaxstyle.transfer import KEPT_EXAMPLES, Model
 
 Outputs = dict[tuple[str, str], list[str]]  # By source and target style.
 
 
-def assemble(data: Data, methods: Mapping[str, Method], settings: Mapping[str, Any]) -> Model:
-    corpus, rng = data.corpus, np.random.default_rng(0)
+def assemble(corpus: Corpus, methods: Mapping[str, Method], settings: Mapping[str, Any]) -> Model:
+    rng = np.random.default_rng(0)
     sizes, examples = {}, {}
     for name in itertools.chain.from_iterable(corpus.attributes.values()):
         sentences = corpus.sentences("train", name)
         drawn = rng.choice(len(sentences), min(KEPT_EXAMPLES, len(sentences)), replace=False)
         sizes[name], examples[name] = len(sentences), [sentences[n] for n in drawn]
-    # The networks carry a little past the lengths that they saw, and a cut costs more than that.
-    max_tokens = int(np.clip(np.quantile(data.train.lengths, 0.99) + 4, 12, 28))
     settings = {"data": {"digest": corpus.digest, "sentences": sizes}, **settings}
-    return Model(data.vocabulary, corpus.attributes, methods, max_tokens, settings, {}, examples)
+    return Model(corpus.attributes, methods, settings, {}, examples)
 
 
 def transfer_split(

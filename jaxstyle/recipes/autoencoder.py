@@ -8,13 +8,15 @@ from collections.abc import Callable
 import jax
 import numpy as np
 
-from jaxstyle.codec import Codec
+from jaxstyle.methods.ns.autoencoder import Architecture, Autoencoder
 from jaxstyle.metrics.overlap import BLEU
-from jaxstyle.models.autoencoder import Architecture, Autoencoder
-from jaxstyle.recipes.data import Data
-from jaxstyle.text import batches, cbow
+from jaxstyle.nn import batches, cbow
+from jaxstyle.nn.codec import Codec
+from jaxstyle.nn.losses import Params, Term
+from jaxstyle.recipes.settings import part
+from jaxstyle.recipes.word_corpus import WordCorpus
 from jaxstyle.training import loop
-from jaxstyle.training.step import Context, Objective, Params, Term, adam
+from jaxstyle.training.step import Context, Objective, adam
 
 
 @dataclasses.dataclass(frozen=True)
@@ -47,11 +49,11 @@ class Settings(Architecture):
 
     @property
     def architecture(self) -> Architecture:
-        return Architecture(*dataclasses.astuple(self)[: len(dataclasses.fields(Architecture))])
+        return part(self, Architecture)
 
 
 def prepare(
-    data: Data, settings: Settings, seed: int = 0
+    data: WordCorpus, settings: Settings, seed: int = 0
 ) -> tuple[Autoencoder, Params, Objective, batches.Batches]:
     """The module, its initial parameters, its objective and its batches."""
     size = len(data.vocabulary)
@@ -79,7 +81,10 @@ def prepare(
 
 
 def train(
-    data: Data, settings: Settings, folder: os.PathLike[str] | str | None = None, seed: int = 0
+    data: WordCorpus,
+    settings: Settings,
+    folder: os.PathLike[str] | str | None = None,
+    seed: int = 0,
 ) -> Codec:
     """Trains an autoencoder, or resumes the one whose checkpoints are in `folder`."""
     module, params, objective, stream = prepare(data, settings, seed)
@@ -87,7 +92,7 @@ def train(
     return Codec(module, loop.train(params, [objective], stream, run, dev_report(data, module)))
 
 
-def reconstruct(codec: Codec, data: Data, sentences: list[str]) -> tuple[list[str], float]:
+def reconstruct(codec: Codec, data: WordCorpus, sentences: list[str]) -> tuple[list[str], float]:
     """What the sentences decode to, and its BLEU. An unknown word counts as wrong."""
     encoded = batches.Encoded.from_text(sentences, data.vocabulary)
     ids = codec.decode(codec.encode(encoded), encoded)[:, 0].tolist()
@@ -95,7 +100,7 @@ def reconstruct(codec: Codec, data: Data, sentences: list[str]) -> tuple[list[st
     return outputs, BLEU.of(outputs, sentences)
 
 
-def dev_report(data: Data, module: Autoencoder) -> Callable[[Params], dict[str, float | str]]:
+def dev_report(data: WordCorpus, module: Autoencoder) -> Callable[[Params], dict[str, float | str]]:
     """Full-softmax losses, reconstruction BLEU and two reconstructions, on dev."""
     losses = data.dev_means(lambda params, batch: module.bind({"params": params})(batch))
 

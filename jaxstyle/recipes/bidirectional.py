@@ -5,12 +5,14 @@ import os
 
 import jax
 
-from jaxstyle.frozen import Frozen
-from jaxstyle.models.bidirectional import Architecture, Bidirectional
-from jaxstyle.recipes.data import Data
-from jaxstyle.text import batches, cbow
+from jaxstyle.methods.adversarial.bidirectional import Architecture, Bidirectional
+from jaxstyle.methods.adversarial.frozen import Frozen
+from jaxstyle.nn import batches, cbow
+from jaxstyle.nn.losses import Params, Term
+from jaxstyle.recipes.settings import part
+from jaxstyle.recipes.word_corpus import WordCorpus
 from jaxstyle.training import loop
-from jaxstyle.training.step import Context, Objective, Params, Term, adam
+from jaxstyle.training.step import Context, Objective, adam
 
 
 @dataclasses.dataclass(frozen=True)
@@ -33,10 +35,13 @@ class Settings(Architecture):
 
 
 def train(
-    data: Data, settings: Settings, folder: os.PathLike[str] | str | None = None, seed: int = 0
+    data: WordCorpus,
+    settings: Settings,
+    folder: os.PathLike[str] | str | None = None,
+    seed: int = 0,
 ) -> Frozen:
     """Trains the model, or resumes the one whose checkpoints are in `folder`, and freezes it."""
-    module = Bidirectional(Architecture(settings.size, settings.vector_size), len(data.vocabulary))
+    module = Bidirectional(part(settings, Architecture), len(data.vocabulary))
     stream = data.batches(settings.rows, seed)
     params = jax.jit(module.init)(jax.random.key(seed), stream(0))["params"]
     vectors = cbow.cbow_vectors(data.corpus.train.sentences, data.vocabulary, settings.vector_size)

@@ -10,16 +10,18 @@ import jax.numpy as jnp
 import numpy as np
 import optax
 
-from jaxstyle.adversarial import Adversarial
-from jaxstyle.errors import UserError
-from jaxstyle.frozen import Frozen
-from jaxstyle.models.cross_aligned import Architecture, CrossAligned, Inputs
-from jaxstyle.recipes import adversarial
-from jaxstyle.recipes.data import Data
-from jaxstyle.text import batches
+from jaxstyle.methods.adversarial.cross_aligned import Architecture, CrossAligned, Inputs
+from jaxstyle.methods.adversarial.frozen import Frozen
+from jaxstyle.methods.adversarial.method import Adversarial
+from jaxstyle.nn import batches
+from jaxstyle.nn.losses import Params, Term
+from jaxstyle.recipes import collapse
+from jaxstyle.recipes.settings import part
+from jaxstyle.recipes.word_corpus import VectorFile, WordCorpus
+from jaxstyle.runtime.errors import UserError
 from jaxstyle.text.vocabulary import END, PAD
 from jaxstyle.training import loop
-from jaxstyle.training.step import AXIS, Context, Objective, Params, Term, adam, warm_then_decay
+from jaxstyle.training.step import AXIS, Context, Objective, adam, warm_then_decay
 
 _ENCODED_AT_ONCE = 20_000
 
@@ -63,7 +65,9 @@ class Settings(Architecture):
 class Stream:
     """The inputs of each step: rows of the two styles in turn, the smaller style repeated."""
 
-    def __init__(self, data: Data, settings: Settings, seed: int, encoder: Frozen | None = None):
+    def __init__(
+        self, data: WordCorpus, settings: Settings, seed: int, encoder: Frozen | None = None
+    ):
         multiple = batches.SHARD_ROWS if settings.sampled_softmax else batches.GROUP_ROWS
         if settings.rows < 1 or settings.rows % multiple:
             raise UserError(f"rows must be a multiple of {multiple}, but is {settings.rows}.")
@@ -86,8 +90,8 @@ class Stream:
         train = self.data.train
         z_NxD = np.empty((len(train), self.encoder.size), np.float16)
         for start in range(0, len(train), _ENCODED_AT_ONCE):
-            part = train.part(start, start + _ENCODED_AT_ONCE)
-            z_NxD[start : start + len(part)] = self.encoder.encode(part)
+            some = train.part(start, start + _ENCODED_AT_ONCE)
+            z_NxD[start : start + len(some)] = self.encoder.encode(some)
         return z_NxD
 
     def __call__(self, step: int) -> Inputs:
@@ -127,19 +131,19 @@ def objective(module: CrossAligned, settings: Settings) -> Objective:
 
 
 def prepare(
-    data: Data,
+    data: WordCorpus,
     settings: Settings,
     seed: int = 0,
-    vectors: adversarial.VectorFile = None,
+    vectors: VectorFile = None,
     encoder: Frozen | None = None,
 ) -> tuple[CrossAligned, Params, Stream]:
     """The module, its initial parameters and its inputs."""
-    adversarial.styles_of(data, 2)
-    shape = Architecture(*dataclasses.astuple(settings)[: len(dataclasses.fields(Architecture))])
+    data.only_styles(2)
+    shape = part(settings, Architecture)
     shape = dataclasses.replace(shape, size=encoder.size if encoder else shape.size)
     noisy = (settings.dropout, settings.temperature, settings.feedback)
     module = CrossAligned(shape, len(data.vocabulary), encoder is not None, *noisy)
-    vectors_VxE = adversarial.word_vectors(data, settings.vector_size, vectors)
+    vectors_VxE = data.word_vectors(settings.vector_size, vectors)
     stream, key = Stream(data, settings, seed, encoder), jax.random.PRNGKey(seed)
     params = jax.jit(module.init)(key, stream(0), jax.random.split(key, settings.rows))["params"]
     params["vectors"] = vectors_VxE
@@ -149,11 +153,11 @@ def prepare(
 
 
 def train(
-    data: Data,
+    data: WordCorpus,
     settings: Settings,
     folder: os.PathLike[str] | str | None = None,
     seed: int = 0,
-    vectors: adversarial.VectorFile = None,
+    vectors: VectorFile = None,
     encoder: Frozen | None = None,
 ) -> Adversarial:
     """Trains a model, or resumes the one whose checkpoints are in `folder`.
@@ -163,7 +167,7 @@ def train(
         encoder: A frozen encoder, in place of a trained one (section 4.2).
     """
     module, params, stream = prepare(data, settings, seed, vectors, encoder)
-    styles, log_rates = adversarial.styles_of(data), adversarial.log_rates(data)
+    styles, frequencies = data.only_styles(), data.style_log_frequencies()
     run = data.run("cross-aligned", settings, stream, folder, seed)
     given = {
         "vectors": vectors and zlib.crc32(params["vectors"].tobytes()),
@@ -172,7 +176,9 @@ def train(
     run = dataclasses.replace(run, settings={**run.settings, **given})
 
     def report(params: Params) -> dict[str, float | str]:
-        return adversarial.dev_report(data, Adversarial(module, params, styles, log_rates, encoder))
+        return collapse.dev_report(
+            data, Adversarial(data.words, module, params, styles, frequencies, encoder)
+        )
 
     params = loop.train(params, [objective(module, settings)], stream, run, report)
-    return Adversarial(module, params, styles, log_rates, encoder)
+    return Adversarial(data.words, module, params, styles, frequencies, encoder)

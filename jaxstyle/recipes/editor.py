@@ -6,17 +6,19 @@ import os
 import jax
 import numpy as np
 
-from jaxstyle.editing import likeness
-from jaxstyle.editing.editor import Editor
-from jaxstyle.editing.leaning import log_rates
-from jaxstyle.editing.phrases import Phrases
-from jaxstyle.method import BACKGROUND
-from jaxstyle.models.infiller import GAP_CHANCES, Architecture, Gaps, Infiller
-from jaxstyle.recipes.data import Data
-from jaxstyle.text import cbow
-from jaxstyle.text.batches import SHARD_ROWS, Batch, Sampler
+from jaxstyle.methods.edit import likeness
+from jaxstyle.methods.edit.editor import Editor
+from jaxstyle.methods.edit.infiller import GAP_CHANCES, Architecture, Gaps, Infiller
+from jaxstyle.methods.edit.leaning import log_lifts
+from jaxstyle.methods.edit.phrases import Phrases
+from jaxstyle.methods.interface import BACKGROUND
+from jaxstyle.nn import cbow
+from jaxstyle.nn.batches import SHARD_ROWS, Batch, Sampler
+from jaxstyle.nn.losses import Params, Term
+from jaxstyle.recipes.settings import part
+from jaxstyle.recipes.word_corpus import WordCorpus
 from jaxstyle.training import loop
-from jaxstyle.training.step import Context, Objective, Params, Term, adam
+from jaxstyle.training.step import Context, Objective, adam
 
 
 @dataclasses.dataclass(frozen=True)
@@ -49,14 +51,14 @@ def _gaps(phrases: Phrases, batch: Batch, rng: np.random.Generator) -> Gaps:
 
 
 def _train_network(
-    data: Data,
+    data: WordCorpus,
     phrases: Phrases,
     counts_P: np.ndarray,
     settings: Settings,
     folder: os.PathLike[str] | str | None,
     seed: int,
 ) -> tuple[Infiller, Params]:
-    architecture = Architecture(settings.size, settings.vector_size)
+    architecture = part(settings, Architecture)
     module = Infiller(architecture, len(data.vocabulary), len(phrases), data.style_counts)
     stream = data.batches(settings.rows, seed)
     expected = counts_P * np.take(GAP_CHANCES, phrases.lengths_P)
@@ -91,7 +93,10 @@ def _train_network(
 
 
 def train(
-    data: Data, settings: Settings, folder: os.PathLike[str] | str | None = None, seed: int = 0
+    data: WordCorpus,
+    settings: Settings,
+    folder: os.PathLike[str] | str | None = None,
+    seed: int = 0,
 ) -> Editor:
     """Trains an editor, or resumes the one whose checkpoints are in `folder`."""
     phrases = Phrases.build(data.vocabulary, data.train, settings.runs)
@@ -101,10 +106,10 @@ def train(
     for styles, labels in zip(heads, data.corpus.train.labels_NxA.T, strict=True):
         counts |= zip(styles, phrases.count(data.train, labels, len(styles)), strict=True)
     rates = [
-        log_rates(counts, name) - log_rates(counts, first)
+        log_lifts(counts, name) - log_lifts(counts, first)
         for first, *rest in heads
         for name in rest
     ]
     gaps = likeness.mean_gaps(phrases, module, params, data.train)
     alike = likeness.vectors(gaps, params["readout"]["rows"], np.array(rates), counts[BACKGROUND])
-    return Editor(phrases, module, params, heads, counts, alike)
+    return Editor(data.words, phrases, module, params, heads, counts, alike)

@@ -8,13 +8,15 @@ import jax
 import jax.numpy as jnp
 import optax
 
-from jaxstyle.adversarial import Adversarial
-from jaxstyle.models.style_embedding import Architecture, StyleEmbedding
-from jaxstyle.recipes import adversarial
-from jaxstyle.recipes.data import Data
-from jaxstyle.text import batches
+from jaxstyle.methods.adversarial.method import Adversarial
+from jaxstyle.methods.adversarial.style_embedding import Architecture, StyleEmbedding
+from jaxstyle.nn import batches
+from jaxstyle.nn.losses import Params, Term
+from jaxstyle.recipes import collapse
+from jaxstyle.recipes.settings import part
+from jaxstyle.recipes.word_corpus import WordCorpus
 from jaxstyle.training import loop
-from jaxstyle.training.step import Context, Objective, Params, Term, adam
+from jaxstyle.training.step import Context, Objective, adam
 
 
 @dataclasses.dataclass(frozen=True)
@@ -41,14 +43,14 @@ class Settings(Architecture):
 
 
 def prepare(
-    data: Data, settings: Settings, seed: int = 0
+    data: WordCorpus, settings: Settings, seed: int = 0
 ) -> tuple[StyleEmbedding, Params, list[Objective], batches.Batches]:
     """The module, its initial parameters, the objectives of the two sides, and the batches."""
-    shape = Architecture(settings.size, settings.style_size, settings.vector_size)
-    module = StyleEmbedding(shape, len(data.vocabulary), len(adversarial.styles_of(data)))
+    shape = part(settings, Architecture)
+    module = StyleEmbedding(shape, len(data.vocabulary), len(data.only_styles()))
     stream = data.batches(settings.rows, seed, sampled=settings.sampled_softmax)
     params = jax.jit(module.init)(jax.random.key(seed), stream(0))["params"]
-    params["vectors"] = adversarial.word_vectors(data, settings.vector_size)
+    params["vectors"] = data.word_vectors(settings.vector_size)
     params["readout"] = data.started(params["readout"], params["vectors"])
 
     def objective(method: str, trains: tuple[str, ...], **factors: float) -> Objective:
@@ -69,15 +71,20 @@ def prepare(
 
 
 def train(
-    data: Data, settings: Settings, folder: os.PathLike[str] | str | None = None, seed: int = 0
+    data: WordCorpus,
+    settings: Settings,
+    folder: os.PathLike[str] | str | None = None,
+    seed: int = 0,
 ) -> Adversarial:
     """Trains a model, or resumes the one whose checkpoints are in `folder`."""
     module, params, objectives, stream = prepare(data, settings, seed)
-    styles, log_rates = adversarial.styles_of(data), adversarial.log_rates(data)
+    styles, frequencies = data.only_styles(), data.style_log_frequencies()
 
     def report(params: Params) -> dict[str, float | str]:
-        return adversarial.dev_report(data, Adversarial(module, params, styles, log_rates))
+        return collapse.dev_report(
+            data, Adversarial(data.words, module, params, styles, frequencies)
+        )
 
     run = data.run("style embedding", settings, stream, folder, seed)
     params = loop.train(params, objectives, stream, run, report)
-    return Adversarial(module, params, styles, log_rates)
+    return Adversarial(data.words, module, params, styles, frequencies)

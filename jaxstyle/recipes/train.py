@@ -2,28 +2,29 @@
 
 import dataclasses
 import os
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from etils import epath
 
-from jaxstyle import hosts, storage
-from jaxstyle.errors import UserError
-from jaxstyle.method import Method
+from jaxstyle.methods.interface import Method
+from jaxstyle.methods.words import WordMethod
 from jaxstyle.metrics.overlap import BLEU
-from jaxstyle.recipes import assembly, autoencoder, editor, operators
-from jaxstyle.recipes.data import Data
+from jaxstyle.model import Model
+from jaxstyle.recipes import assembly, autoencoder, editor, ns
+from jaxstyle.recipes.word_corpus import WordCorpus
+from jaxstyle.runtime import hosts, storage
+from jaxstyle.runtime.errors import UserError
 from jaxstyle.text import audit
 from jaxstyle.text.corpus import Corpus
 from jaxstyle.training import checkpoints
-from jaxstyle.transfer import Model
 
 MINUTES = 10.0
 _NS_SCALE = 1.6  # The plain map changes the style of under half of the sentences.
 _DEV_SENTENCES = 500  # Of each style, for the quality figures.
 
 
-def editor_settings(data: Data) -> editor.Settings:
+def editor_settings(data: WordCorpus) -> editor.Settings:
     """A small corpus gets a smaller network, more dropout and more passes."""
     tokens = len(data.train.ids)
     if tokens < 400_000:
@@ -32,24 +33,28 @@ def editor_settings(data: Data) -> editor.Settings:
     return editor.Settings()
 
 
-def sized(data: Data, minutes: float) -> tuple[editor.Settings, autoencoder.Settings]:
+def sized(data: WordCorpus, minutes: float) -> tuple[editor.Settings, autoencoder.Settings]:
     """Most of the time goes to the editor; a quarter is left for all but the two trainings."""
     edit = dataclasses.replace(editor_settings(data), minutes=0.55 * minutes)
-    ns = autoencoder.Settings(
+    coder = autoencoder.Settings(
         size=192, vector_size=edit.vector_size, epochs=1.5 * edit.epochs, minutes=0.2 * minutes
     )
-    return edit, ns
+    return edit, coder
 
 
 def fit(
-    data: Data, edit: editor.Settings, ns: autoencoder.Settings, work: epath.Path, seed: int = 0
+    data: WordCorpus,
+    edit: editor.Settings,
+    coder: autoencoder.Settings,
+    work: epath.Path,
+    seed: int = 0,
 ) -> Model:
     """Trains both methods, with checkpoints in `work`, and measures the result on dev."""
     methods: dict[str, Method] = {"edit": editor.train(data, edit, work / "editor", seed)}
-    codec = autoencoder.train(data, ns, work / "autoencoder", seed)
-    methods["ns"] = dataclasses.replace(operators.fit(data, codec)[0], scale=_NS_SCALE)
-    settings = {"editor": dataclasses.asdict(edit), "autoencoder": dataclasses.asdict(ns)}
-    model = assembly.assemble(data, methods, settings | {"seed": seed})
+    codec = autoencoder.train(data, coder, work / "autoencoder", seed)
+    methods["ns"] = dataclasses.replace(ns.fit(data, codec)[0], scale=_NS_SCALE)
+    settings = {"editor": dataclasses.asdict(edit), "autoencoder": dataclasses.asdict(coder)}
+    model = assembly.assemble(data.corpus, methods, settings | {"seed": seed})
     return dataclasses.replace(model, quality=measure(model, data.corpus))
 
 
@@ -60,7 +65,7 @@ def train(
     if not 0 < minutes < float("inf"):
         raise UserError(f"minutes must be above 0, but is {minutes}.")
     audit.require_trainable(corpus)
-    data, folder = Data.of(corpus), storage.resolved(out)
+    data, folder = WordCorpus.of(corpus), storage.resolved(out)
     work = folder.with_name(f"{folder.name}.training")
     checkpoints.claim(work, {"corpus": corpus.digest, "minutes": minutes, "seed": seed})
     fit(data, *sized(data, minutes), work, seed).save(folder)
@@ -91,10 +96,8 @@ def measure(model: Model, corpus: Corpus) -> dict[str, Any]:
         "bleu": BLEU.of(rewrites, sources),
         "unchanged": 100 * float(np.mean([a == b for a, b in zip(sources, rewrites, strict=True)])),
     }
-    words = " ".join(sources).split()
-    figures["unknown words"] = (
-        100 * sum(word not in model.vocabulary for word in words) / len(words)
-    )
+    words, known = " ".join(sources).split(), cast(WordMethod, model.methods["ns"]).vocabulary
+    figures["unknown words"] = 100 * sum(word not in known for word in words) / len(words)
     poor = figures["judge accuracy"] < 70 or figures["accuracy"] < 60 or figures["bleu"] < 40
     # Too little text for its vocabulary gives broken sentences, which a classifier still accepts.
     poor |= figures["unknown words"] > 10

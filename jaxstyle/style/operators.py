@@ -11,7 +11,7 @@ import numpy as np
 import numpy.typing as npt
 from jax.typing import ArrayLike
 
-from jaxstyle.errors import UserError
+from jaxstyle.runtime.errors import UserError
 from jaxstyle.style.statistics import Moments, moments, require_same_width
 
 # An eigenvalue below this share of the largest is the rounding of float32 vectors, not variation.

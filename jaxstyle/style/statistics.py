@@ -7,7 +7,7 @@ import jax
 import numpy as np
 import numpy.typing as npt
 
-from jaxstyle.errors import UserError
+from jaxstyle.runtime.errors import UserError
 
 _ROWS_AT_ONCE = 8192  # Bounds the float64 copy of a large input.
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from jaxstyle.errors import UserError
+from jaxstyle.runtime.errors import UserError
 from jaxstyle.text.corpus import Corpus, Split
 
 MIN_SENTENCES = 50  # Distinct training sentences in each style, below which training is refused.

@@ -14,9 +14,10 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from jaxstyle import corpora
-from jaxstyle.errors import UserError
-from jaxstyle.text import labelled, lines, tokens
-from jaxstyle.text.batches import MAX_TOKENS
+from jaxstyle.runtime.errors import UserError
+from jaxstyle.text import labelled, tokens
+from jaxstyle.text.files import lines
+from jaxstyle.text.sentences import MAX_TOKENS
 
 SPLITS = ("train", "dev", "test")
 UNLABELLED = -1

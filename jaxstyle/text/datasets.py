@@ -3,9 +3,10 @@
 import pathlib
 from collections.abc import Iterable, Mapping
 
-from jaxstyle.errors import UserError
-from jaxstyle.text import files, labelled, lines
+from jaxstyle.runtime.errors import UserError
+from jaxstyle.text import files, labelled
 from jaxstyle.text.corpus import DEFAULT_ATTRIBUTE, Corpus, CorpusBuilder
+from jaxstyle.text.files import lines
 from jaxstyle.text.labelled import Labels
 
 

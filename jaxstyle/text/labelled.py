@@ -4,11 +4,10 @@ import collections
 import re
 from collections.abc import Iterable, Mapping
 
-from jaxstyle.errors import UserError
+from jaxstyle.runtime.errors import UserError
 from jaxstyle.text import tokens
-from jaxstyle.text.batches import MAX_TOKENS
-from jaxstyle.text.records import fold
-from jaxstyle.text.sentences import pieces
+from jaxstyle.text.files.records import fold
+from jaxstyle.text.sentences import MAX_TOKENS, pieces
 
 MAX_STYLES = 200
 

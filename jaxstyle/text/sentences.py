@@ -5,6 +5,8 @@ from collections.abc import Sequence
 
 from jaxstyle.text.tokens import CLITICS, OPENING_QUOTE, SENTENCE_ENDS, Token, is_word, stand_apart
 
+MAX_TOKENS = 31  # The longest sentence of a corpus, and the most that a word-level network reads.
+
 _STRONG_PAUSES = frozenset([*";:-)；：）", "--", "...", *SENTENCE_ENDS])
 _WEAK_PAUSES = frozenset(",，、،")
 _OPENERS = frozenset([*"([（「『《¿¡", OPENING_QUOTE])

@@ -8,8 +8,8 @@ from typing import Any
 
 import jax
 
-from jaxstyle import hosts, storage
-from jaxstyle.errors import UserError
+from jaxstyle.runtime import hosts, storage
+from jaxstyle.runtime.errors import UserError
 from jaxstyle.training.step import State
 
 FORMAT = 1

@@ -11,14 +11,14 @@ import jax
 import numpy as np
 import tqdm
 
-from jaxstyle import hosts
-from jaxstyle.errors import UserError
+from jaxstyle.nn.losses import Params
+from jaxstyle.runtime import hosts
+from jaxstyle.runtime.errors import UserError
 from jaxstyle.training import checkpoints
 from jaxstyle.training.step import (
     AXIS,
     Metrics,
     Objective,
-    Params,
     State,
     initial_state,
     make_mesh,
@@ -42,6 +42,7 @@ class Run:
         settings: Whatever else decides the result. A folder made with others is refused.
         evaluations: How many times dev metrics are shown.
         save_seconds: The time between checkpoints.
+        block: How many entries of a batch belong together; see `make_mesh`.
     """
 
     steps: int
@@ -52,6 +53,7 @@ class Run:
     name: str = "training"
     evaluations: int = 5
     save_seconds: float = 40.0
+    block: int = 1
 
 
 def train(
@@ -67,7 +69,7 @@ def train(
     `batches(step)` gives a pytree whose arrays are split over the devices by their first axis.
     `evaluate(params)` gives dev figures and sample texts to show. Every host calls both.
     """
-    mesh = make_mesh(batches(0), devices)
+    mesh = make_mesh(batches(0), devices, run.block)
     compiled = make_steps(objectives, mesh)
 
     def say(message: str) -> None:

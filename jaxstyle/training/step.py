@@ -12,25 +12,12 @@ from jax import Array
 from jax.experimental import multihost_utils
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
-from jaxstyle.text.batches import GROUP_ROWS, SHARD_ROWS
+from jaxstyle.nn.losses import Params, Term
 
-Params = dict[str, Any]
 Metrics = dict[str, Array]
 AXIS = "data"  # The devices that share a batch. A loss may `psum` over it.
 _COPIES = "copies"  # Of that set of devices, where a batch is too small for all hosts.
 _SPLIT = PartitionSpec(None, AXIS)
-
-
-class Term(NamedTuple):
-    """A mean over the whole batch, as one device's sum and count. Weight 0 only reports it."""
-
-    total: Array
-    size: Array
-    weight: float | Array = 1.0
-
-    @classmethod
-    def mean(cls, values: Array, mask: Array, weight: float | Array = 1.0) -> "Term":
-        return cls(jnp.where(mask, values, 0.0).sum(), mask.sum(), weight)
 
 
 class Context(NamedTuple):
@@ -95,22 +82,22 @@ class State(NamedTuple):
     optimizers: tuple[optax.OptState, ...]
 
 
-def make_mesh(batch: Any, devices: Sequence[jax.Device] | None = None) -> Mesh:
+def make_mesh(batch: Any, devices: Sequence[jax.Device] | None = None, block: int = 1) -> Mesh:
     """A mesh that splits the batch's first axis evenly, in as many ways as it can.
 
+    Along its shortest array, a device gets whole blocks, or an even part of one.
     One host leaves its spare devices out. Several hosts must all take part, so their spare devices
     repeat the work of the others.
     """
     devices = devices or jax.devices()
     several_hosts = len({device.process_index for device in devices}) > 1
     groups = int(np.gcd.reduce([len(leaf) for leaf in jax.tree.leaves(batch)]))
-    shard = SHARD_ROWS // GROUP_ROWS
 
     def fits(ways: int) -> bool:
         if groups % ways or (several_hosts and len(devices) % ways):
             return False
         own = groups // ways
-        return own % shard == 0 or shard % own == 0  # Whole shards of candidates, or part of one.
+        return own % block == 0 or block % own == 0
 
     ways = max(filter(fits, range(1, len(devices) + 1)), default=1)
     used = devices if several_hosts else devices[:ways]

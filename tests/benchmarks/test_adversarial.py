@@ -1,3 +1,4 @@
+# ruff: noqa: E402
 """The PyTorch step is only a fair peer if it computes what ours computes."""
 
 import jax
@@ -7,10 +8,10 @@ import pytest
 
 torch = pytest.importorskip("torch")
 
-from benchmarks import adversarial, torch_cross_aligned, torch_training  # noqa: E402
-from jaxstyle.models.cross_aligned import Architecture, CrossAligned, Inputs  # noqa: E402
-from jaxstyle.recipes.cross_aligned import Settings  # noqa: E402
-from jaxstyle.text.batches import ROW_LENGTH, SLOTS, Encoded, assemble  # noqa: E402
+from benchmarks import adversarial, torch_cross_aligned, torch_training
+from jaxstyle.methods.adversarial.cross_aligned import Architecture, CrossAligned, Inputs
+from jaxstyle.nn.batches import ROW_LENGTH, SLOTS, Encoded, assemble
+from jaxstyle.recipes.cross_aligned import Settings
 
 torch.set_num_threads(1)
 

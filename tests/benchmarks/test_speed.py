@@ -1,3 +1,4 @@
+# ruff: noqa: E402
 """The baseline is only fair if it computes what our model computes."""
 
 import itertools
@@ -9,10 +10,10 @@ import pytest
 
 torch = pytest.importorskip("torch")
 
-from benchmarks import speed, torch_autoencoder, torch_training  # noqa: E402
-from jaxstyle.models.autoencoder import Architecture, Autoencoder  # noqa: E402
-from jaxstyle.recipes import autoencoder  # noqa: E402
-from jaxstyle.text.batches import Encoded, Sampler, in_order  # noqa: E402
+from benchmarks import speed, torch_autoencoder, torch_training
+from jaxstyle.methods.ns.autoencoder import Architecture, Autoencoder
+from jaxstyle.nn.batches import Encoded, Sampler, in_order
+from jaxstyle.recipes import autoencoder
 
 torch.set_num_threads(1)  # Its threads spin, and crawl beside other test workers.
 

@@ -6,7 +6,7 @@ import pytest
 
 from benchmarks import features, processes, suite
 from benchmarks.inputs import Inputs
-from jaxstyle.errors import UserError
+from jaxstyle.runtime.errors import UserError
 
 
 def test_each_new_shape_counts_as_a_compilation_and_peers_are_timed():

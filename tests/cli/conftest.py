@@ -6,7 +6,7 @@ from jaxstyle.cli.main import main
 @pytest.fixture
 def command(capsys, monkeypatch):
     """Runs a command in this process, and returns its status, output and messages."""
-    monkeypatch.setattr("jaxstyle.cache.enable_compilation_cache", lambda: None)
+    monkeypatch.setattr("jaxstyle.runtime.cache.enable_compilation_cache", lambda: None)
 
     def run(*arguments):
         capsys.readouterr()

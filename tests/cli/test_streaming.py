@@ -4,8 +4,8 @@ import queue
 import pytest
 
 from jaxstyle.cli.streaming import BATCH_CHARACTERS, BATCH_RECORDS, ReadAhead
-from jaxstyle.errors import UserError
-from jaxstyle.text.records import Record
+from jaxstyle.runtime.errors import UserError
+from jaxstyle.text.files.records import Record
 
 
 def test_a_line_is_handed_on_before_the_next_is_written():

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from jaxstyle.text.edits import Edit, apply_edits
-from jaxstyle.text.lines import MAX_LINE_CHARACTERS
+from jaxstyle.text.files.lines import MAX_LINE_CHARACTERS
 
 TEXT, PAST = "We love the soup.", "We loved the soup."
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from jaxstyle.evaluation.judges import Judges
-from jaxstyle.text.batches import MAX_TOKENS
+from jaxstyle.text.sentences import MAX_TOKENS
 from tests import grammar
 
 

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from jaxstyle.errors import UserError
 from jaxstyle.evaluation import evaluate
 from jaxstyle.evaluation.outside import OutsideClassifier, OutsideLanguageModel, prose
+from jaxstyle.runtime.errors import UserError
 
 WORDS = ["<end>", "?", "The", "soup", "was", "cold", "."]
 

@@ -5,10 +5,10 @@ import json
 
 import pytest
 
-from jaxstyle.errors import UserError
 from jaxstyle.evaluation.ratings import ratings_text, read_ratings
 from jaxstyle.evaluation.sheets import write_sheets
 from jaxstyle.evaluation.task import Task
+from jaxstyle.runtime.errors import UserError
 from tests import grammar
 
 

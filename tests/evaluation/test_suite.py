@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 import sacrebleu
 
-from jaxstyle.errors import UserError
 from jaxstyle.evaluation import Judges, evaluate, tables
+from jaxstyle.runtime.errors import UserError
 from jaxstyle.text.corpus import read_corpus
 from tests import grammar
 

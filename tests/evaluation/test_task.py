@@ -1,7 +1,7 @@
 import pytest
 
-from jaxstyle.errors import UserError
 from jaxstyle.evaluation.task import MAX_WORDS, Task, normalize
+from jaxstyle.runtime.errors import UserError
 from jaxstyle.text.corpus import read_corpus
 
 

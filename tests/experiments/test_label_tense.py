@@ -1,7 +1,7 @@
 import pytest
 
 from experiments import label_tense
-from jaxstyle.errors import UserError
+from jaxstyle.runtime.errors import UserError
 
 pytest.importorskip("HanTa")
 

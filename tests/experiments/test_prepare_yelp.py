@@ -6,7 +6,7 @@ import tracemalloc
 import pytest
 
 from experiments import binary, prepare_yelp
-from jaxstyle.errors import UserError
+from jaxstyle.runtime.errors import UserError
 from jaxstyle.text.corpus import read_corpus
 from jaxstyle.text.vocabulary import UNKNOWN, Vocabulary
 

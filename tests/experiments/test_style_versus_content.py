@@ -11,10 +11,10 @@ import jaxstyle
 from experiments import binary
 from experiments.style_matrix import baselines
 from experiments.style_versus_content import sheets, table_1, table_2, train
-from jaxstyle import frozen
 from jaxstyle.cli.main import main
-from jaxstyle.errors import UserError
-from jaxstyle.text.batches import Encoded
+from jaxstyle.methods.adversarial import frozen
+from jaxstyle.nn.batches import Encoded
+from jaxstyle.runtime.errors import UserError
 from tests import grammar, tiny_elmo
 
 FLAGS = pathlib.Path(binary.__file__).parent / "flags"
@@ -99,8 +99,9 @@ def test_the_frozen_encoder_stays_frozen(run, workdir, tmp_path):
     folder = tiny_elmo.write(tmp_path, options, tiny_elmo.weights(options))
     assert run(train, "--variant=frozen", f"--elmo={folder}", "--epochs=2")["encoder"] == "ELMo"
     model = jaxstyle.load(*workdir.glob("*/frozen-*/model"))
-    method, before = model.methods["adversarial"], frozen.read_elmo(folder, model.vocabulary)
-    sentences = Encoded.from_text(model.examples["positive"], model.vocabulary)
+    method = model.methods["adversarial"]
+    before = frozen.read_elmo(folder, method.vocabulary)
+    sentences = Encoded.from_text(model.examples["positive"], method.vocabulary)
     np.testing.assert_allclose(method.encode(sentences, None), before.encode(sentences), atol=0.05)
     assert "encoder" not in method.params
     assert dataclasses.asdict(method.module.architecture)["size"] == before.size

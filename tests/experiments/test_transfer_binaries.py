@@ -6,7 +6,7 @@ import pytest
 
 import jaxstyle
 from experiments import add_style, binary, edit_transfer, ns_transfer
-from jaxstyle.errors import UserError
+from jaxstyle.runtime.errors import UserError
 from tests import grammar
 
 FLAGS = pathlib.Path(binary.__file__).parent / "flags"

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from jaxstyle import inspection, style
-from jaxstyle.errors import UserError
 from jaxstyle.inspection import figures, geometry
-from jaxstyle.text.batches import Encoded
+from jaxstyle.nn.batches import Encoded
+from jaxstyle.runtime.errors import UserError
 
 
 def test_styles_that_share_a_direction_get_the_same_sign():
@@ -21,7 +21,7 @@ def test_styles_that_share_a_direction_get_the_same_sign():
 def test_the_ends_are_the_extreme_sentences_of_the_style(toy_model):
     operators, sentences = toy_model.methods["ns"], toy_model.examples["past"]
     past, matrix = operators.style("past"), inspection.style_matrices(toy_model)["past"]
-    z = operators.codec.encode(Encoded.from_text(sentences, toy_model.vocabulary))
+    z = operators.codec.encode(Encoded.from_text(sentences, operators.vocabulary))
     neutral = np.asarray(style.neutralize(past, z))
     assert len(matrix.directions) == geometry.DIRECTIONS
     for direction, vector in zip(matrix.directions, matrix.eigenvectors, strict=False):

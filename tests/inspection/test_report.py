@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from jaxstyle import inspection
-from jaxstyle.errors import UserError
 from jaxstyle.inspection import figures
+from jaxstyle.runtime.errors import UserError
 
 
 class Page(html.parser.HTMLParser):

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from jaxstyle.errors import UserError
 from jaxstyle.metrics import lexicon
+from jaxstyle.runtime.errors import UserError
 
 
 def test_derives_words_that_lean_and_not_common_or_rare_ones():

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from gensim.models import KeyedVectors
 
-from jaxstyle.errors import UserError
 from jaxstyle.metrics.vectors import read_vectors
+from jaxstyle.runtime.errors import UserError
 
 WORDS = ["Soup", "soup", "café", "Paris", "unwanted"]
 TABLE = np.random.default_rng(0).normal(size=(5, 7)).astype(np.float32)

@@ -4,10 +4,10 @@ import numpy as np
 import optax
 import pytest
 
-from jaxstyle.errors import UserError
 from jaxstyle.nn import linear
+from jaxstyle.nn.batches import ROW_LENGTH, SHARD_ROWS, Sampler
 from jaxstyle.nn.softmax import Readout, argmax, top_k
-from jaxstyle.text.batches import ROW_LENGTH, SHARD_ROWS, Sampler
+from jaxstyle.runtime.errors import UserError
 
 
 @pytest.mark.parametrize("z_weight", [0.0, 0.3])

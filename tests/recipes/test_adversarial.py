@@ -5,10 +5,10 @@ import jax
 import numpy as np
 import pytest
 
-from jaxstyle.errors import UserError
-from jaxstyle.method import by_words
-from jaxstyle.recipes import adversarial, cross_aligned, style_embedding
-from jaxstyle.recipes.data import Data
+from jaxstyle.methods.words import by_words
+from jaxstyle.recipes import collapse, cross_aligned, style_embedding
+from jaxstyle.recipes.word_corpus import WordCorpus
+from jaxstyle.runtime.errors import UserError
 from jaxstyle.text.corpus import read_corpus
 from jaxstyle.text.vocabulary import END, PAD
 from jaxstyle.training import step
@@ -16,7 +16,7 @@ from jaxstyle.training import step
 
 @pytest.fixture(scope="module")
 def data(toy_folders):
-    return Data.of(read_corpus([str(toy_folders["sentiment"])]))
+    return WordCorpus.of(read_corpus([str(toy_folders["sentiment"])]))
 
 
 def test_rows_take_the_styles_in_turn_and_words_move_only_so_far_in_their_sentence(data):
@@ -57,36 +57,38 @@ def test_style_embedding_has_two_sides_that_share_no_parameter(data):
     assert 0 < terms["entropy"].total / terms["entropy"].size <= np.log(2)
 
 
-@pytest.mark.parametrize("collapse", ["to copying", "to one sentence", "none"])
-def test_collapse_is_detected(data, collapse):
-    rates, styles = adversarial.log_rates(data), adversarial.styles_of(data)
+@pytest.mark.parametrize("kind", ["to copying", "to one sentence", "none"])
+def test_collapse_is_detected(data, kind):
+    rates, styles = data.style_log_frequencies(), data.only_styles()
 
-    def rewrite(sources, request):
+    def search(sources, source, target, options):
         own = [row[row > END].tolist() for row in sources.padded(np.arange(len(sources)))]
-        others = data.corpus.sentences("train", request.target)[: len(own)]
+        others = data.corpus.sentences("train", target)[: len(own)]
         others = [data.vocabulary.encode(each.split()) for each in others]
         chosen = {"to copying": own, "to one sentence": others[:1] * len(own), "none": others}
-        return [[ids] for ids in chosen[collapse]]
+        return [[ids] for ids in chosen[kind]]
 
     def log_chances(sources, _):
         return by_words(rates, sources)
 
-    method = types.SimpleNamespace(styles=styles, rewrite=rewrite, log_chances=log_chances)
-    report = adversarial.dev_report(data, method)
-    assert report["collapse"] == collapse
-    assert report["accuracy"] == (0 if collapse == "to copying" else 100)
+    method = types.SimpleNamespace(
+        styles=styles, read=lambda x: x, search=search, log_chances=log_chances
+    )
+    report = collapse.dev_report(data, method)
+    assert report["collapse"] == kind
+    assert report["accuracy"] == (0 if kind == "to copying" else 100)
 
 
 def test_word_vectors_come_from_a_glove_file_when_one_is_given(data, tmp_path):
     file = tmp_path / "glove.txt"
     file.write_text("soup 1 2 3\nzebra 0 0 1\nrude -1 0 2\n")
-    vectors = adversarial.word_vectors(data, 3, file)
+    vectors = data.word_vectors(3, file)
     np.testing.assert_array_equal(
         vectors[data.vocabulary.encode(["soup", "rude"])], [[1, 2, 3], [-1, 0, 2]]
     )
     assert len(np.unique(vectors, axis=0)) == len(data.vocabulary)
     with pytest.raises(UserError, match="3 numbers a word"):
-        adversarial.word_vectors(data, 100, file)
+        data.word_vectors(100, file)
 
 
 def test_other_corpora_and_batches_are_refused(data, toy_data):

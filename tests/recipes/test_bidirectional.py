@@ -2,7 +2,7 @@ import re
 
 import numpy as np
 
-from jaxstyle import frozen
+from jaxstyle.methods.adversarial import frozen
 from jaxstyle.recipes import bidirectional
 
 

@@ -5,7 +5,7 @@ import pytest
 import scipy.linalg
 
 from jaxstyle import style
-from jaxstyle.errors import UserError
+from jaxstyle.runtime.errors import UserError
 
 RNG = np.random.default_rng(0)
 X, Y = (RNG.normal(size=(200, 6)) @ RNG.normal(size=(6, 6)) + shift for shift in (1, -2))

@@ -9,7 +9,7 @@ import scipy.linalg
 import scipy.stats
 
 from jaxstyle import style
-from jaxstyle.errors import UserError
+from jaxstyle.runtime.errors import UserError
 
 
 def sample(seed, size=400, width=12, condition=100.0):

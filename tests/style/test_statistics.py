@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from jaxstyle import style
-from jaxstyle.errors import UserError
+from jaxstyle.runtime.errors import UserError
 
 Z = np.random.default_rng(0).normal(2.0, 3.0, (60, 5))
 

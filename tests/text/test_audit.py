@@ -1,6 +1,6 @@
 import pytest
 
-from jaxstyle.errors import UserError
+from jaxstyle.runtime.errors import UserError
 from jaxstyle.text import audit, datasets
 
 

@@ -1,8 +1,8 @@
 import pytest
 
-from jaxstyle.errors import UserError
-from jaxstyle.text.batches import MAX_TOKENS
+from jaxstyle.runtime.errors import UserError
 from jaxstyle.text.corpus import read_corpus
+from jaxstyle.text.sentences import MAX_TOKENS
 
 
 def folder(path, **files):

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from jaxstyle.errors import UserError
+from jaxstyle.runtime.errors import UserError
 from jaxstyle.text import files
-from jaxstyle.text.lines import MAX_LINE_CHARACTERS
+from jaxstyle.text.files.lines import MAX_LINE_CHARACTERS
 
 ROWS = [("Café, “hot”.", "5"), ('A "cold" one', "1")]
 CLEAN = 'id,text,stars\n1,"Café, “hot”.",5\n2,"A ""cold"" one",1\n'

@@ -12,9 +12,10 @@ import numpy as np
 import optax
 import pytest
 
-from jaxstyle.errors import UserError
+from jaxstyle.nn.losses import Term
+from jaxstyle.runtime.errors import UserError
 from jaxstyle.training.loop import Run, train
-from jaxstyle.training.step import Objective, Term, adam
+from jaxstyle.training.step import Objective, adam
 
 
 def batch(step):

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import jaxstyle
-from jaxstyle import codec
-from jaxstyle.editing import network
+from jaxstyle.methods.edit import network
+from jaxstyle.nn import codec
 from jaxstyle.recipes import autoencoder
 from jaxstyle.training import step
 from tests import grammar
@@ -40,7 +40,7 @@ def test_only_gradients_and_metrics_cross_devices(training):
 
 @pytest.mark.parametrize(("groups", "ways"), [(8, 4), (24, 3), (48, 3), (2, 2), (11, 1)])
 def test_no_device_gets_rows_from_parts_of_two_shards_of_candidates(groups, ways):
-    assert step.make_mesh([np.zeros(8 * groups), np.zeros(groups)]).size == ways
+    assert step.make_mesh([np.zeros(8 * groups), np.zeros(groups)], block=8).size == ways
 
 
 def test_the_training_step_lowers_for_tpu(training, monkeypatch):

@@ -18,8 +18,8 @@ from experiments.style_matrix import (
     table_5,
     table_6,
 )
-from jaxstyle.errors import UserError
 from jaxstyle.recipes import autoencoder
+from jaxstyle.runtime.errors import UserError
 from tests import grammar
 
 FLAGS = pathlib.Path(binary.__file__).parent / "flags" / study.PAPER

@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from experiments.style_matrix import page
-from jaxstyle.errors import UserError
+from jaxstyle.runtime.errors import UserError
 
 
 def test_the_baselines_join_table_2_and_the_samples_if_they_rewrote_the_same_sentences(tmp_path):

@@ -1,0 +1,1 @@
+"""The adversarial models of Style versus Content, and their frozen encoders."""

@@ -1,0 +1,159 @@
+"""A trained editor: the network, the corpus's statistics, and the score that a search climbs."""
+
+import dataclasses
+import math
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import jax
+import numpy as np
+
+from jaxstyle.methods.edit import direction, leaning, network, weights
+from jaxstyle.methods.edit.infiller import Architecture, Infiller
+from jaxstyle.methods.edit.phrases import Phrases
+from jaxstyle.methods.edit.search import Effort, search
+from jaxstyle.methods.interface import BACKGROUND, Options
+from jaxstyle.methods.words import Ids, Read, WordMethod, Words, by_words
+from jaxstyle.nn.batches import ROW_LENGTH, Encoded, by_sentence, in_order
+from jaxstyle.nn.heads import split_heads
+from jaxstyle.nn.losses import Params
+from jaxstyle.runtime import bundle, devices
+from jaxstyle.text.vocabulary import END, PAD
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Editor(WordMethod):
+    """Rewrites sentences by editing them.
+
+    Attributes:
+        heads: The styles of each attribute that the network was trained on.
+        counts: How often each phrase occurs in each style, and in the whole corpus.
+        likeness_PxE: Unit vectors; phrases that could stand for one another are close.
+        overrides: Replaces some `Weights`, for experiments. It is not stored.
+    """
+
+    options = frozenset(["strength"])
+
+    phrases: Phrases
+    module: Infiller
+    params: Params
+    heads: tuple[tuple[str, ...], ...]
+    counts: Mapping[str, np.ndarray]
+    likeness_PxE: np.ndarray
+    overrides: Mapping[str, float] = dataclasses.field(default_factory=dict)
+    effort: Effort = Effort()  # noqa: RUF009 - immutable
+
+    @devices.per_device
+    def _network(self) -> tuple[Infiller, Params, Any]:
+        params = jax.device_put(self.params)
+        return self.module, params, network.prepare(self.module, params)
+
+    def _log_lifts(self, styles: tuple[str, ...]) -> np.ndarray:
+        """Each phrase's log lift in each style, [S, P]."""
+        trained = any(styles[0] in head for head in self.heads)
+        rows = None if trained else self.params["readout"]["rows"]
+        rates = {s: leaning.log_lifts(self.counts, s, rows) for s in styles if s != BACKGROUND}
+        rates[BACKGROUND] = leaning.opposite(next(iter(rates.values())))
+        return np.stack([rates[name] for name in styles])
+
+    @property
+    def known_styles(self) -> Iterable[str]:
+        return self.counts
+
+    def features(self, data: Encoded) -> np.ndarray:
+        """The log-probabilities of the styles of each attribute that the network was trained on."""
+        results = [(b, network.classify(*self._network, b.tokens_BxT)) for b in in_order(data)]
+        return by_sentence(results, len(data))
+
+    def _trained(self, read: Read) -> list[np.ndarray]:
+        return split_heads(read.features_NxF, self.module.style_counts)
+
+    def log_chances(self, read: Read, styles: tuple[str, ...]) -> np.ndarray:
+        """By the network's classifier or, for styles that it never saw, by their words."""
+        if styles in self.heads:
+            return self._trained(read)[self.heads.index(styles)]
+        return by_words(self._log_lifts(styles), read.data)
+
+    def search(self, read: Read, source: str, target: str, options: Options) -> list[list[Ids]]:
+        data, sides, counts = read.data, (source, target), self.counts[BACKGROUND]
+        lean = np.diff(self._log_lifts(sides), axis=0)[0]
+        w = weights.choose(self.phrases, self.likeness_PxE, counts, lean)._replace(**self.overrides)
+        scaled = ("style", "stale", "out_of_place", "margin")
+        w = w._replace(**{name: getattr(w, name) * options.strength for name in scaled})
+        w = w._replace(threshold=w.threshold - math.log(options.strength))
+        head = next((n for n, styles in enumerate(self.heads) if target in styles), None)
+        labels_Nx2xA = np.zeros((len(data), 2, len(self.heads)), np.int32)
+        if head is None or len(self.heads) > 1:  # Other attributes stay as they are.
+            labels_Nx2xA[:] = np.stack([each.argmax(1) for each in self._trained(read)], 1)[:, None]
+        if head is not None:
+            labels_Nx2xA[:, :, head] = [self.heads[head].index(name) for name in sides]
+        tilt = lean if head is None else np.zeros_like(lean)
+        readout = self.params["readout"]
+        tables = direction.build(self.phrases, readout, self.likeness_PxE, counts, lean, tilt, w)
+        on_device = jax.device_put((tables, w))
+
+        def judge(
+            owner: np.ndarray, tokens: np.ndarray
+        ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+            drafts = Encoded.from_flat(tokens[tokens != PAD])
+            results = [
+                (
+                    b,
+                    network.judge(
+                        *self._network, *on_device, b.tokens_BxT, labels_Nx2xA[owner[b.index_BxK]]
+                    ),
+                )
+                for b in in_order(drafts, rows=64)
+            ]
+            score, room, margin = by_sentence(results, len(drafts)).T
+            return score, room, margin > 0
+
+        def propose(owner: np.ndarray, tokens: np.ndarray, spans: np.ndarray) -> network.Proposals:
+            return self._propose(on_device, tokens, spans, labels_Nx2xA[owner])
+
+        tokens = data.padded(np.arange(len(data)))
+        drafts = search(tokens, self.phrases, judge, propose, self.effort, options.n_best)
+        rewrites: list[list[Ids]] = [[] for _ in range(len(data))]
+        for owner, row in zip(drafts.owner.tolist(), drafts.tokens.tolist(), strict=True):
+            rewrites[owner].append(row[: row.index(END)])
+        return rewrites
+
+    def with_examples(self, name: str, examples: Encoded) -> "Editor":
+        counts = self.phrases.totals(examples)
+        return dataclasses.replace(self, counts={**self.counts, name: counts})
+
+    def packed(self) -> tuple[dict[str, Any], dict[str, Any]]:
+        architecture = dataclasses.asdict(self.module.architecture)
+        settings = {"architecture": architecture, "heads": self.heads, "styles": list(self.counts)}
+        return settings, {
+            "params": bundle.narrowed(self.params),
+            "runs": self.phrases.runs_Rx3,
+            "counts": np.stack(list(self.counts.values())).astype(np.uint32),
+            "likeness": self.likeness_PxE.astype(np.float16),
+        }
+
+    @classmethod
+    def unpacked(cls, words: Words, settings: dict[str, Any], arrays: dict[str, Any]) -> "Editor":
+        vocabulary = words.vocabulary
+        phrases, heads = Phrases(vocabulary, arrays["runs"]), tuple(map(tuple, settings["heads"]))
+        architecture = Architecture(**settings["architecture"])
+        module = Infiller(architecture, len(vocabulary), len(phrases), tuple(map(len, heads)))
+        counts = dict(zip(settings["styles"], arrays["counts"].astype(np.int64), strict=True))
+        params, likeness = bundle.widened(arrays["params"]), arrays["likeness"].astype(np.float32)
+        bundle.require_rows(params["vectors"], len(vocabulary))
+        return cls(words, phrases, module, params, heads, counts, likeness)
+
+    def _propose(
+        self, tables: Any, tokens: np.ndarray, spans: np.ndarray, labels: np.ndarray
+    ) -> network.Proposals:
+        """Runs sentences of like length together, in a few fixed shapes."""
+        lengths = (tokens != PAD).sum(1)
+        order = np.argsort(lengths, kind="stable")
+        rows = 4 if len(order) <= 8 else 64
+        parts = []
+        for start in range(0, len(order), rows):
+            which = order.take(np.arange(start, start + rows), mode="clip")
+            steps = ROW_LENGTH if rows == 4 or lengths[which].max() > 16 else 16
+            inputs = tokens[which, :steps].astype(np.int32), spans[which, :steps], labels[which]
+            parts.append(network.propose(*self._network, *tables, *inputs))
+        return jax.tree.map(lambda *fields: np.concatenate(fields)[np.argsort(order)], *parts)

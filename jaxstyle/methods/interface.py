@@ -1,0 +1,100 @@
+"""The seam between a model and its methods: sentences of raw text in, edits to them out."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar, NamedTuple, Protocol, Self
+
+import numpy as np
+
+from jaxstyle.text.edits import Edit
+from jaxstyle.text.tokens import Token
+
+BACKGROUND = ""  # Stands for all of the training sentences, where a style's name is expected.
+
+
+class Sentence(NamedTuple):
+    """A sentence, or a piece of a long one.
+
+    Attributes:
+        raw: The whole text that it stands in.
+        tokens: Its words and marks, with their offsets in `raw`.
+        fixed: The spans of `raw`, within the sentence and in order, that no edit may alter.
+    """
+
+    raw: str
+    tokens: Sequence[Token]
+    fixed: Sequence[tuple[int, int]] = ()
+
+    @property
+    def start(self) -> int:
+        return self.tokens[0].start
+
+    @property
+    def text(self) -> str:
+        return self.raw[self.start : self.tokens[-1].end]
+
+
+class Move(NamedTuple):
+    """A change of one attribute, which has these `styles`. A source of None is inferred."""
+
+    styles: tuple[str, ...]
+    source: str | None
+    target: str
+
+
+class Options(NamedTuple):
+    """How to rewrite. Only those that a method lists differ from their defaults.
+
+    Every method takes `n_best`, and a strength of 0, at which it judges and changes nothing.
+    """
+
+    strength: float = 1.0
+    beam: int = 1
+    n_best: int = 1
+
+
+class Outcome(NamedTuple):
+    """What a method made of one sentence.
+
+    Attributes:
+        versions: Up to `n_best` rewrites, best first, each as edits of `raw`. There may be none.
+        confidence: The probability that the best is in the target styles; the lowest, over moves.
+        already: Whether the sentence needed no change.
+    """
+
+    versions: list[list[Edit]]
+    confidence: float
+    already: bool
+
+
+class Method(Protocol):
+    """A trained way to rewrite sentences. It owns its tokeniser, and says what it cannot do."""
+
+    options: ClassVar[frozenset[str]]  # Which of "strength" and "beam" it has.
+
+    @property
+    def max_tokens(self) -> int:
+        """Longer sentences are handed to it in pieces."""
+
+    def can(self, move: Move) -> bool:
+        """Whether it knows the styles, and this direction between them."""
+
+    def classify(self, sentences: Sequence[Sentence], styles: tuple[str, ...]) -> np.ndarray:
+        """The log-probability that each sentence is in each of an attribute's styles, [N, S]."""
+
+    def rewrite(
+        self, sentences: Sequence[Sentence], moves: Sequence[Move], options: Options
+    ) -> list[Outcome]:
+        """Makes the moves in turn. A sentence that it cannot read has no version."""
+
+    def with_style(self, name: str, examples: Sequence[Sentence]) -> Self | None:
+        """A copy that knows one more style, or None if only training can teach it one."""
+
+    def facts(self) -> dict[str, Any]:
+        """What `jaxstyle inspect` says of it."""
+
+    def stored(self) -> tuple[dict[str, Any], dict[str, Any]]:
+        """Its part of a bundle: settings for JSON, and nested arrays."""
+
+    @classmethod
+    def restored(cls, settings: dict[str, Any], arrays: dict[str, Any]) -> Self:
+        """The method that `stored` described. Raises ValueError if the two disagree."""

@@ -1,0 +1,1 @@
+"""The NS method: restyle a sentence's vector, and decode it."""

@@ -1,0 +1,180 @@
+"""The adapter that lets a method work on the ids of a vocabulary of words."""
+
+import abc
+import dataclasses
+from collections.abc import Iterable, Sequence
+from typing import Any, ClassVar, NamedTuple, Self
+
+import numpy as np
+
+from jaxstyle.methods.interface import Move, Options, Outcome, Sentence
+from jaxstyle.nn.batches import Encoded
+from jaxstyle.runtime.errors import UserError
+from jaxstyle.text.edits import edits_for
+from jaxstyle.text.tokens import is_word
+from jaxstyle.text.vocabulary import UNKNOWN, Vocabulary
+
+Ids = list[int]
+MIN_EXAMPLES = 10
+
+
+class Words(NamedTuple):
+    """The words that a method knows, and how many it rewrites at once."""
+
+    vocabulary: Vocabulary
+    max_tokens: int
+
+
+class Read(NamedTuple):
+    """Sentences, and what a method's network made of each. It is read once for all uses."""
+
+    data: Encoded
+    features_NxF: np.ndarray
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class WordMethod(abc.ABC):
+    """A `Method`, given the abstract parts below."""
+
+    options: ClassVar[frozenset[str]]
+    words: Words
+
+    @property
+    @abc.abstractmethod
+    def known_styles(self) -> Iterable[str]: ...
+
+    @abc.abstractmethod
+    def features(self, data: Encoded) -> np.ndarray:
+        """What `log_chances` and `search` need to know of each sentence, [N, F]."""
+
+    @abc.abstractmethod
+    def log_chances(self, read: Read, styles: tuple[str, ...]) -> np.ndarray:
+        """The log-probability that each sentence is in each of an attribute's styles."""
+
+    @abc.abstractmethod
+    def search(self, read: Read, source: str, target: str, options: Options) -> list[list[Ids]]:
+        """Up to `n_best` rewrites of each sentence, best first; none where none is good enough."""
+
+    @abc.abstractmethod
+    def with_examples(self, name: str, examples: Encoded) -> Self | None:
+        """A copy that knows one more style, from the statistics of its examples."""
+
+    @abc.abstractmethod
+    def packed(self) -> tuple[dict[str, Any], dict[str, Any]]:
+        """Settings and arrays for all but the words."""
+
+    @classmethod
+    @abc.abstractmethod
+    def unpacked(cls, words: Words, settings: dict[str, Any], arrays: dict[str, Any]) -> Self: ...
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        return self.words.vocabulary
+
+    @property
+    def max_tokens(self) -> int:
+        return self.words.max_tokens
+
+    def can(self, move: Move) -> bool:
+        return move.target in self.known_styles
+
+    def read(self, data: Encoded) -> Read:
+        return Read(data, self.features(data))
+
+    def classify(self, sentences: Sequence[Sentence], styles: tuple[str, ...]) -> np.ndarray:
+        return self.log_chances(self.read(Encoded.from_ids(map(self._ids, sentences))), styles)
+
+    def rewrite(
+        self, sentences: Sequence[Sentence], moves: Sequence[Move], options: Options
+    ) -> list[Outcome]:
+        sources = list(map(self._ids, sentences))
+        versions = [[ids] for ids in sources]
+        readable = np.array(list(map(_readable, sentences, sources)))
+        chances, already = np.zeros(len(sources)), readable
+        for move in moves:
+            chance, arrived = self._move(versions, readable, move, options)
+            chances, already = np.minimum(chances, chance), already & arrived
+        edits = [
+            [
+                []
+                if ids == source
+                else edits_for(s.raw, s.tokens, self.vocabulary.decode(ids), self.vocabulary)
+                for ids in found
+            ]
+            for s, source, found in zip(sentences, sources, versions, strict=True)
+        ]
+        return list(map(Outcome, edits, np.exp(chances).tolist(), already.tolist()))
+
+    def with_style(self, name: str, examples: Sequence[Sentence]) -> Self | None:
+        known = {
+            tuple(token.text for token in each.tokens): ids
+            for each in examples
+            if _readable(each, ids := self._ids(each))
+        }
+        if len(known) < MIN_EXAMPLES:
+            raise UserError(
+                f"Only {len(known)} distinct examples of {name!r} are mostly in words that the "
+                f"model knows. It needs {MIN_EXAMPLES} at the least, and works from about 100."
+            )
+        return self.with_examples(name, Encoded.from_ids(known.values()))
+
+    def facts(self) -> dict[str, Any]:
+        return {"words": len(self.vocabulary), "tokens rewritten at once": self.max_tokens}
+
+    def stored(self) -> tuple[dict[str, Any], dict[str, Any]]:
+        settings, arrays = self.packed()
+        words = {"max_tokens": self.max_tokens, "vocabulary": self.vocabulary.words}
+        return settings | words, arrays
+
+    @classmethod
+    def restored(cls, settings: dict[str, Any], arrays: dict[str, Any]) -> Self:
+        words = Words(Vocabulary(tuple(settings["vocabulary"])), settings["max_tokens"])
+        return cls.unpacked(words, settings, arrays)
+
+    def _ids(self, sentence: Sentence) -> Ids:
+        return self.vocabulary.encode([token.text for token in sentence.tokens])
+
+    def _move(
+        self, versions: list[list[Ids]], readable_N: np.ndarray, move: Move, options: Options
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Replaces the versions of the sentences that are not in the target style.
+
+        Returns each one's log-probability of that style now, and whether it had it before.
+        """
+
+        def encoded(rows: Iterable[int]) -> Encoded:
+            return Encoded.from_ids(versions[row][0] for row in rows)
+
+        styles, target = move.styles, move.styles.index(move.target)
+        read = self.read(encoded(range(len(versions))))
+        chances = self.log_chances(read, styles).copy()
+        origins = likeliest = chances.argmax(1)
+        if move.source is not None:
+            origins = np.full(len(versions), styles.index(move.source))
+        for origin, source in enumerate(styles):
+            rows = np.flatnonzero((origins == origin) & readable_N).tolist()
+            if origin == target or not rows or not options.strength:
+                continue
+            own = Read(encoded(rows), read.features_NxF[rows])
+            for row, found in zip(
+                rows, self.search(own, source, move.target, options), strict=True
+            ):
+                versions[row] = found or versions[row]
+            chances[rows] = self.log_chances(self.read(encoded(rows)), styles)
+        return chances[:, target], (origins == target) | (likeliest == target)
+
+
+def _readable(sentence: Sentence, ids: Ids) -> bool:
+    """Whether at least half of the words are known; a model can say nothing of the rest."""
+    pairs = zip(sentence.tokens, ids, strict=True)
+    known = [number != UNKNOWN for token, number in pairs if is_word(token.text)]
+    return 2 * sum(known) >= max(len(known), 1)
+
+
+def normalised(logits_NxS: np.ndarray) -> np.ndarray:
+    return logits_NxS - np.logaddexp.reduce(logits_NxS, axis=1, keepdims=True)
+
+
+def by_words(log_rates_SxV: np.ndarray, data: Encoded) -> np.ndarray:
+    """Each sentence's log-probability of each style by naive Bayes, [N, S]."""
+    return normalised(np.add.reduceat(log_rates_SxV.T[data.ids], data.offsets[:-1]))

@@ -1,1 +1,0 @@
-"""Architectures, each with its loss."""

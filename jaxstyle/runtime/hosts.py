@@ -1,0 +1,156 @@
+"""Several hosts that run one program, and what they agree on.
+
+Every host must make the same calls here in the same order. So whatever can differ between hosts,
+such as a clock, a cache or a file, is read through `first` before it decides anything. On one host
+these are plain calls.
+"""
+
+import base64
+import contextlib
+import contextvars
+import io
+import itertools
+import json
+import os
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar
+
+import jax
+import numpy as np
+from jax.experimental import multihost_utils
+
+from jaxstyle.runtime.errors import UserError
+
+T = TypeVar("T")
+S = TypeVar("S", list, range)
+
+_CLUSTERS = ("slurm", "ompi", "gcetpu", "gketpu")  # JAX's names.
+_PLACE = ("JAXSTYLE_COORDINATOR", "JAXSTYLE_HOSTS", "JAXSTYLE_HOST")
+_GRACE_SECONDS = 15  # How long a host that has failed waits before it brings the others down.
+_alone = contextvars.ContextVar("alone", default=False)
+
+
+def count() -> int:
+    return 1 if _alone.get() else jax.process_count()
+
+
+def index() -> int:
+    return 0 if _alone.get() else jax.process_index()
+
+
+@contextlib.contextmanager
+def joined() -> Iterator[None]:
+    """Joins the hosts that the environment names, if any. Only the first keeps standard output."""
+    options = _options()
+    if not options:
+        yield
+        return
+    jax.config.update("jax_enable_preemption_service", False)  # It would swallow SIGTERM.
+    try:
+        jax.distributed.initialize(**options, shutdown_timeout_seconds=_GRACE_SECONDS)
+    except ValueError as error:
+        raise UserError(f"The other hosts cannot be found from here: {error}") from error
+    results = os.dup(1)
+    os.dup2(2, 1)  # Gloo and NCCL announce themselves on standard output.
+    _wait()  # CPU hosts have little time to connect, and are together now.
+    with (
+        open(
+            os.devnull if index() else results, "w", 1, "utf-8", "backslashreplace", newline=""
+        ) as out,
+        contextlib.redirect_stdout(out),
+    ):
+        yield
+    _wait()
+
+
+def _options() -> dict[str, Any]:
+    cluster = os.environ.get("JAXSTYLE_CLUSTER")
+    address, hosts, host = place = [os.environ.get(name, "") for name in _PLACE]
+    if cluster and (cluster not in _CLUSTERS or any(place)):
+        raise UserError(
+            f"JAXSTYLE_CLUSTER is one of {', '.join(_CLUSTERS)}, and goes without "
+            f"{', '.join(_PLACE)}."
+        )
+    if not any(place):
+        return {"cluster_detection_method": cluster} if cluster else {}
+    name, _, port = address.rpartition(":")
+    if not (name and all(map(str.isdecimal, (port, hosts, host))) and int(host) < int(hosts)):
+        raise UserError(
+            "Set all of JAXSTYLE_COORDINATOR (the first host's ADDRESS:PORT), JAXSTYLE_HOSTS (how "
+            "many there are) and JAXSTYLE_HOST (which this is, from 0)."
+        )
+    return {
+        "coordinator_address": address,
+        "coordinator_bind_address": address if name in ("127.0.0.1", "localhost") else None,
+        "num_processes": int(hosts),
+        "process_id": int(host),
+        "cluster_detection_method": "deactivate",
+    }
+
+
+def first(work: Callable[[], T]) -> T:
+    """Runs `work` on the first host while the others wait, and gives all its result as `gather`."""
+    if count() == 1:
+        return work()
+    _wait()  # No host sees a file early.
+    return _exchange(work if index() == 0 else lambda: None, _broadcast)[0]
+
+
+def gather(work: Callable[[], T]) -> list[T]:
+    """Runs `work` on each host, as if it were the only one, and gives all every result in order.
+
+    A result is made of what JSON holds, bytes and NumPy arrays; tuples arrive as lists. A user's
+    mistake or an OSError on any host is raised on all.
+    """
+    return [work()] if count() == 1 else _exchange(work, multihost_utils.process_allgather)
+
+
+def share(items: S) -> S:
+    """This host's consecutive part of the items."""
+    return parts(items, count())[index()]
+
+
+def parts(items: S, number: int) -> list[S]:
+    edges = [len(items) * n // number for n in range(number + 1)]
+    return [items[start:stop] for start, stop in itertools.pairwise(edges)]
+
+
+def _wait() -> None:
+    multihost_utils.sync_global_devices("jaxstyle")
+
+
+def _broadcast(array: np.ndarray) -> np.ndarray:
+    return multihost_utils.broadcast_one_to_all(array)[None]
+
+
+def _exchange(work: Callable[[], Any], collective: Callable[[Any], np.ndarray]) -> list[Any]:
+    before = _alone.set(True)
+    try:
+        message = {"result": work()}
+    except (UserError, OSError) as error:
+        message = {"error": str(error)}
+    finally:
+        _alone.reset(before)
+    text = json.dumps(message, default=_to_json).encode()
+    longest = int(collective(np.int32(len(text))).max())
+    padded = text.ljust(max(1024, 1 << longest.bit_length()))  # Each size is compiled.
+    rows = collective(np.frombuffer(padded, np.int32))
+    messages = [json.loads(row.tobytes(), object_hook=_from_json) for row in rows]
+    if errors := [each["error"] for each in messages if "error" in each]:
+        raise UserError(errors[0])
+    return [each["result"] for each in messages]
+
+
+def _to_json(value: Any) -> dict[str, Any]:
+    """Arrays travel as bytes, since devices would round float64. Nothing received is run."""
+    if isinstance(value, bytes):
+        return {"<bytes>": base64.b64encode(value).decode()}
+    file = io.BytesIO()
+    np.save(file, value, allow_pickle=False)
+    return {"<array>": file.getvalue()}
+
+
+def _from_json(fields: dict[str, Any]) -> Any:
+    if "<bytes>" in fields:
+        return base64.b64decode(fields["<bytes>"])
+    return np.load(io.BytesIO(fields["<array>"]))[()] if "<array>" in fields else fields

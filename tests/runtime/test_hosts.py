@@ -1,0 +1,230 @@
+"""Real processes on 127.0.0.1. Starting one is dear, so each runs many checks (hosts_job.py)."""
+
+import contextlib
+import json
+import os
+import pathlib
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import threading
+import types
+from unittest import mock
+
+import flax.serialization
+import jax
+import numpy as np
+import pytest
+
+import jaxstyle
+from jaxstyle.runtime import hosts
+from jaxstyle.runtime.errors import UserError
+from jaxstyle.training.loop import Run
+from tests import hosts_job as job
+
+
+def by_variables(port, count, host):
+    return {
+        "JAXSTYLE_COORDINATOR": f"127.0.0.1:{port}",
+        "JAXSTYLE_HOSTS": str(count),
+        "JAXSTYLE_HOST": str(host),
+    }
+
+
+def by_slurm(port, count, host):
+    return {
+        "JAXSTYLE_CLUSTER": "slurm",
+        "SLURM_JOB_ID": "1",
+        "SLURM_STEP_NODELIST": "127.0.0.1",
+        "SLURM_NTASKS": str(count),
+        "SLURM_PROCID": str(host),
+        "SLURM_LOCALID": "0",
+        "JAX_COORDINATOR_PORT": str(port),
+        "JAX_COORDINATOR_BIND_ADDRESS": f"127.0.0.1:{port}",
+    }
+
+
+def launch(name, workdir, place, count, devices, *flags):
+    """Runs a job to its end, and returns each host's status, output, messages and report."""
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    command = [sys.executable, "-m", "tests.hosts_job", f"--job={name}", f"--workdir={workdir}"]
+    shared = {key: value for key, value in os.environ.items() if "_proxy" not in key.lower()}
+    shared |= {"JAX_PLATFORMS": "cpu", "JAX_NUM_CPU_DEVICES": str(devices)}
+    with contextlib.ExitStack() as stack:
+        processes = []
+        for host in range(count):
+            own = {"JAXSTYLE_CACHE": str(workdir / f"cache{host}")}
+            process = subprocess.Popen(
+                [*command, *flags],
+                cwd=pathlib.Path(__file__).parents[2],
+                env=shared | own | place(port, count, host),
+                stdin=subprocess.DEVNULL,
+                stdout=stack.enter_context(open(workdir / f"out{host}", "w")),
+                stderr=stack.enter_context(open(workdir / f"err{host}", "w")),
+            )
+            stack.callback(process.wait)
+            stack.callback(process.kill)
+            processes.append(process)
+        if processes[-1].wait(600) == -signal.SIGKILL:
+            processes[0].terminate()  # By itself it may take 100 seconds to notice.
+        statuses = [process.wait(600) for process in processes]
+    ended = []
+    for host, status in enumerate(statuses):
+        out, err = ((workdir / f"{kind}{host}").read_text("utf-8") for kind in ("out", "err"))
+        assert (workdir / f"{name}.{host}").exists(), err
+        seen = flax.serialization.msgpack_restore((workdir / f"{name}.{host}").read_bytes())
+        ended.append(types.SimpleNamespace(exit=status, out=out, err=err, **seen))
+    return ended
+
+
+@pytest.fixture(scope="module")
+def workdir(tmp_path_factory):
+    return tmp_path_factory.mktemp("hosts")
+
+
+@pytest.fixture(scope="module")
+def two(workdir, toy_folders, toy_data, toy_model_folder):
+    """Two hosts of two devices. The first has word vectors in its cache, and the second none."""
+    shutil.copytree(pathlib.Path(os.environ["JAXSTYLE_CACHE"], "cbow"), workdir / "cache0" / "cbow")
+    lines = "".join(f"{text}\n" for text in job.texts(toy_data))
+    (workdir / "input.txt").write_text(lines, "utf-8")
+    data = [f"{attribute}={folder}" for attribute, folder in toy_folders.items()]
+    return launch(
+        "start", workdir, by_variables, 2, 2, f"--model={toy_model_folder}", "--data", *data
+    )
+
+
+@pytest.fixture(scope="module")
+def alone(toy_data, toy_model):
+    """What one process computes."""
+    results = {
+        "weights": job.weights(toy_data),
+        "moments": job.moments(toy_data, toy_model),
+        "rewrites": job.rewrites(toy_data, toy_model),
+        "lines": "\n".join(toy_model.transfer(job.texts(toy_data), "positive")) + "\n",
+    }
+    return types.SimpleNamespace(**flax.serialization.to_state_dict(results))
+
+
+def assert_close(found, expected, atol):
+    jax.tree.map(lambda a, b: np.testing.assert_allclose(a, b, rtol=0, atol=atol), found, expected)
+
+
+def test_two_hosts_train_the_weights_of_one(two, alone):
+    assert_close(two[0].weights, alone.weights, 1e-4)
+    assert_close(two[0].weights, two[1].weights, 0)
+
+
+def test_two_hosts_each_encode_half_and_fit_the_operators_of_one(two, alone, toy_data):
+    for host in two:
+        assert list(host.encoded.values()) == [len(toy_data.train) // 2] * 2
+        assert_close(host.moments, alone.moments, 1e-6)
+        assert host.moments["past"]["1"].dtype == np.float64
+
+
+def test_two_hosts_rewrite_as_one(two, alone):
+    assert "rewritten" in alone.rewrites
+    assert two[0].rewrites == two[1].rewrites == alone.rewrites
+
+
+def test_the_first_host_reads_the_input_and_writes_the_results(two, alone, workdir):
+    assert two[0].status == two[1].status == 0
+    assert two[0].out.startswith("host\t0.00\n") and two[0].out.endswith(alone.lines)
+    assert two[1].out == ""
+    assert json.loads((workdir / "results" / "results.json").read_text())["host"] == 0
+    assert jaxstyle.load(workdir / "model").attributes.keys() == {"sentiment", "tense"}
+
+
+def test_only_the_first_hosts_cache_and_clock_count(two, workdir):
+    assert two[0].words == two[1].words > 50
+    assert (workdir / "cache0" / "judges").exists()
+    assert not {"cbow", "judges"} & {path.name for path in workdir.glob("cache1/*")}
+    steps = json.loads((workdir / "timed" / "run.json").read_text())["steps"]
+    assert_close([host.timed for host in two], [job.fit(Run(steps))] * 2, 1e-5)
+
+
+def test_a_mistake_on_one_host_is_raised_on_all(two):
+    for host in two:
+        assert "longer than the limit" in host.too_long
+        assert "n was 0, now 1" in host.unlike
+
+
+def test_a_run_that_lost_a_host_resumes_on_one_host(two, workdir, tmp_path):
+    assert two[1].exit == -signal.SIGKILL
+    asked, folder = [], shutil.copytree(workdir / "killed", tmp_path / "killed")
+    resumed = job.fit(Run(100, folder=folder), asked.append)
+    assert asked[1:] == list(range(60, 100))
+    assert_close(resumed, job.fit(Run(100)), 1e-5)
+
+
+def test_it_resumes_on_three_slurm_hosts_which_all_end_at_a_mistake(two, workdir, tmp_path):
+    shutil.copytree(workdir / "killed", tmp_path / "killed")
+    three, unbroken = launch("restart", tmp_path, by_slurm, 3, 2), job.fit(Run(100))
+    assert "only 2 of 6 devices" in three[0].err
+    for host in three:
+        assert host.asked.tolist() == list(range(60, 100))
+        assert_close(host.a, unbroken, 1e-5)
+        assert host.exit == 1 and "in use for something else" in host.err
+        assert "Traceback" not in host.err
+
+
+@pytest.fixture
+def initialize(monkeypatch):
+    monkeypatch.setattr(jax.distributed, "initialize", mock.Mock())
+    return jax.distributed.initialize
+
+
+def test_a_cluster_is_not_looked_for_unless_asked(initialize, monkeypatch):
+    for name, value in by_slurm(1, 2, 1).items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.delenv("JAXSTYLE_CLUSTER")
+    with hosts.joined():
+        assert (hosts.index(), hosts.count()) == (0, 1)
+    initialize.assert_not_called()
+
+
+@pytest.mark.parametrize(
+    "variables",
+    [
+        {"JAXSTYLE_HOSTS": "2"},
+        by_variables(1, 2, 2),
+        by_variables("port", 2, 0),
+        {"JAXSTYLE_CLUSTER": "yes"},
+        {"JAXSTYLE_CLUSTER": "slurm", "JAXSTYLE_HOST": "0"},
+    ],
+)
+def test_variables_that_name_no_place_are_refused(initialize, monkeypatch, variables):
+    for name, value in variables.items():
+        monkeypatch.setenv(name, value)
+    with pytest.raises(UserError, match="JAXSTYLE_COORDINATOR"), hosts.joined():
+        pass
+    initialize.assert_not_called()
+
+
+def test_each_device_takes_a_part_and_keeps_its_own_weights(monkeypatch):
+    class Network:
+        @hosts.per_device
+        def weights(self):
+            return jax.device_put(np.ones(2))
+
+    monkeypatch.setattr(hosts, "_DEVICE_ITEMS", 2)
+    network, together = Network(), threading.Barrier(3, timeout=60)
+
+    def work(part):
+        together.wait()
+        assert network.weights is network.weights
+        return [(item, network.weights.device.id) for item in part]
+
+    results = hosts.over_devices(work, list("abcdefg"))
+    assert results == list(zip("abcdefg", [0, 0, 1, 1, 2, 2, 2], strict=True))
+
+
+@pytest.mark.parametrize("method", ["edit", "ns"])
+def test_two_devices_rewrite_as_one(toy_model, toy_data, monkeypatch, method):
+    texts = toy_data.corpus.dev.sentences[:6]
+    expected = toy_model.transfer(texts, "positive", method=method)
+    monkeypatch.setattr(hosts, "_DEVICE_ITEMS", 3)
+    assert toy_model.transfer(texts, "positive", method=method) == expected != texts

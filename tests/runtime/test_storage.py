@@ -1,0 +1,89 @@
+"""Buckets are simulated in memory. Nothing here reaches a real one."""
+
+import json
+from unittest import mock
+
+import pytest
+from etils import epath
+from fsspec.implementations.memory import MemoryFileSystem
+
+import jaxstyle
+from experiments import binary, ns_transfer
+from jaxstyle.cli.main import main
+from jaxstyle.recipes import assembly
+from jaxstyle.runtime import storage
+from jaxstyle.runtime.errors import UserError
+from jaxstyle.training import checkpoints
+from tests import grammar
+
+
+class Bucket(MemoryFileSystem):
+    @classmethod
+    def _strip_protocol(cls, path):
+        return super()._strip_protocol(str(path).removeprefix("gs:/"))
+
+
+@pytest.fixture(autouse=True)
+def bucket(monkeypatch, tmp_path):
+    monkeypatch.setattr(Bucket, "store", {})
+    monkeypatch.setattr(Bucket, "pseudo_dirs", [""])
+    files = Bucket(skip_instance_cache=True)
+    backend = type(epath.backend.fsspec_backend)()
+    backend.fs = lambda _: files
+    local = epath.backend.os_backend
+    chosen = property(lambda path: backend if "://" in str(path) else local)
+    monkeypatch.setattr(type(epath.Path()), "_backend", chosen)
+    monkeypatch.setattr(storage, "find_spec", bool)
+    monkeypatch.setattr("orbax.checkpoint.CheckpointManager", mock.Mock())  # It has its own client.
+    monkeypatch.setattr("jaxstyle.runtime.cache.enable_compilation_cache", lambda: None)
+    monkeypatch.chdir(tmp_path)
+    return files
+
+
+def test_a_workdir_may_be_in_a_bucket(bucket, tmp_path):
+    import orbax.checkpoint as ocp
+
+    workdir = binary.parse(ns_transfer.Flags, ["", "--data=d", "--workdir=gs://b/run"]).workdir
+    binary.claim(workdir, {"size": 3})
+    assembly.write_outputs({("a", "b"): ["café"]}, workdir / "outputs" / "test")
+    binary.write_results(workdir, {"bleu": 1.5}, 0)
+    checkpoints.Checkpoints(workdir / "editor")
+    assert str(ocp.CheckpointManager.call_args.args[0]) == "gs://b/run/editor/checkpoints"
+    names = ["outputs/test.a.txt", "results.json", "run.json"]
+    assert bucket.find("/b") == [f"/b/run/{name}" for name in names]
+    assert bucket.cat("/b/run/outputs/test.a.txt").decode() == "café\n"
+    assert json.loads(bucket.cat("/b/run/results.json"))["bleu"] == 1.5
+    assert not list(tmp_path.iterdir())
+    with pytest.raises(UserError, match="size was 3, now 4"):
+        binary.claim(workdir, {"size": 4})
+
+
+def test_a_model_is_trained_into_a_bucket_and_used_from_it(
+    bucket, toy_model, toy_folders, monkeypatch, capsys
+):
+    fit = mock.Mock(return_value=toy_model)
+    monkeypatch.setattr("jaxstyle.recipes.train.fit", fit)
+    monkeypatch.setattr("jaxstyle.cli.train._describe", str)
+    train = ["train", "--out=gs://b/model", f"--data={toy_folders['tense']}"]
+    assert main(train) == 0 and "--model=gs://b/model " in capsys.readouterr().out
+    assert str(fit.call_args.args[3]) == "gs://b/model.training"
+    assert bucket.find("/b") == [
+        f"/b/model/{name}" for name in ("bundle.json", "edit.weights.npz", "ns.weights.npz")
+    ]
+    assert main(["transfer", "--model=gs://b/model", "--to=past", "the soup is bland ."]) == 0
+    assert grammar.styles_of(capsys.readouterr().out) == {"negative", "past"}
+    assert main(train) == 1 and "already a model" in capsys.readouterr().err
+
+
+def test_a_bucket_without_its_library_names_the_extra(monkeypatch):
+    monkeypatch.setattr(storage, "find_spec", lambda _: None)
+    with pytest.raises(UserError, match=r"jaxstyle\[gcs\]"):
+        jaxstyle.load("gs://b/model")
+
+
+def test_a_write_that_fails_replaces_nothing(tmp_path):
+    kept = storage.path(tmp_path / "kept")
+    storage.write({kept: "old"})
+    with pytest.raises(OSError):
+        storage.write({kept: "new", kept / "below a file": b""})
+    assert kept.read_text() == "old" and list(tmp_path.iterdir()) == [tmp_path / "kept"]
