@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from jaxstyle import corpora
-from jaxstyle.cli import main, train
+from jaxstyle.cli import data, main, train
 from jaxstyle.runtime.errors import UserError
 from jaxstyle.text.corpus import read_corpus
 
