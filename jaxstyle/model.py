@@ -52,7 +52,7 @@ class Model:
         attributes: The styles of each attribute.
         settings: What it was trained on, and how.
         quality: What was measured on dev after training.
-        examples: A few training sentences of each style.
+        examples: A few training sentences of each style, if it was asked to keep them.
         added: The styles that `add_style` gave it.
     """
 
@@ -168,12 +168,17 @@ class Model:
         return styles if len(styles) > 1 else (*styles, BACKGROUND)
 
     def add_style(
-        self, name: str, examples: Iterable[str], attribute: str | None = None
+        self,
+        name: str,
+        examples: Iterable[str],
+        attribute: str | None = None,
+        *,
+        keep_examples: bool = False,
     ) -> "Model":
         """A copy that knows one more style, from examples and with no training.
 
         The style is told apart from the training corpus or, better, from other styles that were
-        added under the same `attribute`.
+        added under the same `attribute`. The copy holds no example unless it is to keep a few.
         """
         attribute = attribute or name
         check_style_name(name)
@@ -198,13 +203,21 @@ class Model:
             self,
             attributes={**self.attributes, attribute: (*siblings, name)},
             methods=methods,
-            examples={**self.examples, name: list(kept)[:KEPT_EXAMPLES]},
+            examples={
+                **self.examples,
+                **({name: list(kept)[:KEPT_EXAMPLES]} if keep_examples else {}),
+            },
             added=(*self.added, name),
         )
 
     def save(self, folder: os.PathLike[str] | str) -> None:
-        """Writes the model to a folder, replacing a model that is there."""
+        """Writes the model to a folder, replacing a model that is there.
+
+        The sample rewrites in `quality` are the corpus's text too, and go only with `examples`.
+        """
         description = {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
+        if not self.examples.keys() - set(self.added):
+            description["quality"] = {k: v for k, v in self.quality.items() if k != "samples"}
         methods = description.pop("methods")
         bundle.write(folder, description, {name: each.stored() for name, each in methods.items()})
 

@@ -58,7 +58,7 @@ def toy_model_folder(toy_data, tmp_path_factory):
         "ns": dataclasses.replace(ns.fit(toy_data, codec)[0], scale=1.3),
     }
     folder = tmp_path_factory.mktemp("bundle") / "model"
-    assembly.assemble(toy_data.corpus, methods, {}).save(folder)
+    assembly.assemble(toy_data.corpus, methods, {}, keep_examples=True).save(folder)
     return folder
 
 

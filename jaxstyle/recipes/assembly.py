@@ -15,13 +15,21 @@ from jaxstyle.text.corpus import Corpus
 Outputs = dict[tuple[str, str], list[str]]  # By source and target style.
 
 
-def assemble(corpus: Corpus, methods: Mapping[str, Method], settings: Mapping[str, Any]) -> Model:
+def assemble(
+    corpus: Corpus,
+    methods: Mapping[str, Method],
+    settings: Mapping[str, Any],
+    keep_examples: bool = False,
+) -> Model:
+    """A model that holds no sentence of the corpus, unless it is to keep a few of each style."""
     rng = np.random.default_rng(0)
     sizes, examples = {}, {}
     for name in itertools.chain.from_iterable(corpus.attributes.values()):
         sentences = corpus.sentences("train", name)
-        drawn = rng.choice(len(sentences), min(KEPT_EXAMPLES, len(sentences)), replace=False)
-        sizes[name], examples[name] = len(sentences), [sentences[n] for n in drawn]
+        sizes[name] = len(sentences)
+        if keep_examples:
+            drawn = rng.choice(len(sentences), min(KEPT_EXAMPLES, len(sentences)), replace=False)
+            examples[name] = [sentences[n] for n in drawn]
     settings = {"data": {"digest": corpus.digest, "sentences": sizes}, **settings}
     return Model(corpus.attributes, methods, settings, {}, examples)
 
