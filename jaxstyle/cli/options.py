@@ -1,6 +1,7 @@
 """Flags and checks that several commands share."""
 
 import argparse
+import io
 import math
 import os
 import pathlib
@@ -48,6 +49,26 @@ def folder(text: str) -> os.PathLike[str]:
     from etils import epath
 
     return epath.Path(text) if text.startswith("gs://") else path(text)
+
+
+def encoding(text: str) -> str:
+    """Parses the name of a text encoding."""
+    try:
+        io.TextIOWrapper(io.BytesIO(), text)
+    except (LookupError, ValueError):
+        raise argparse.ArgumentTypeError(
+            f"{text!r} is not a text encoding, such as windows-1252 or utf-16"
+        ) from None
+    return text
+
+
+def add_encoding(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--encoding",
+        type=encoding,
+        metavar="NAME",
+        help="of the text files read, such as windows-1252 or utf-16 (default: utf-8)",
+    )
 
 
 def add_model(parser: argparse.ArgumentParser) -> None:

@@ -89,7 +89,7 @@ def test_other_cells_survive_any_rewrite(tmp_path_factory, rows, new, delimiter)
         ("a.csv", "text\ncafé\n".encode("cp1252"), "not UTF-8"),
         ("a.txt", "text".encode("utf-16-le"), "UTF-16"),
         ("a.txt", "ok\n" + "a" * (MAX_LINE_CHARACTERS + 1), "Line 2 .* limit of 100,000"),
-        ("a.xlsx", b"PK", "Save it as CSV"),
+        ("a.xlsx", b"PK", "damaged, locked or no Excel workbook"),
         ("a.json", '[{"text": "ok"}]', "one whole object a line"),
         ("a.jsonl", '{"text": "ok"}\n{"text": ', "line 2"),
         ("a.jsonl", '{"review": "ok"}\n', "no column 'text'.*'review'"),

@@ -3,75 +3,61 @@
 import csv
 import functools
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from jaxstyle.runtime.errors import UserError
-from jaxstyle.text.files.lines import MAX_LINE_CHARACTERS
-from jaxstyle.text.files.records import BOM, Record, find_column, fold, missing_column
+from jaxstyle.text.files import grid
+from jaxstyle.text.files.lines import BOM, MAX_LINE_CHARACTERS
+from jaxstyle.text.files.records import Record, as_text
 
 DELIMITERS = ",\t;|"
-HEADER_SEARCH_LINES = 30  # A title or notes may stand above the header.
-
-_FORMULA_STARTS = ("=", "+", "-", "@")
+_NO_DELIMITER = "\0"  # No line holds one.
 
 
-def read(
-    lines: Iterator[str], wanted: Sequence[str], name: str, delimiter: str
-) -> Iterator[Record]:
-    """Yields every row. The header is the first line with the wanted columns.
+def read(lines: Iterator[str], wanted: grid.Wanted, name: str, delimiter: str) -> Iterator[Record]:
+    """Yields every row. The header is the first row with the wanted columns.
 
-    The delimiter is the one that splits that line best, and `delimiter` among equals.
+    The delimiter is the one that splits that row best, and `delimiter` among equals.
     """
-    above, names, delimiter = _find_header(lines, wanted, name, delimiter)
-    places = [i for column in wanted if (i := find_column(names, column, name)) is not None]
-    yield Record("".join(above))
-    for number, raw, cells in _rows(lines, len(above) + 1, name, delimiter):
-        if not any(map(str.strip, cells)) or _same_names(cells, names):
-            yield Record(raw)
-            continue
-        if any(map(str.strip, cells[len(names) :])):
-            raise UserError(
-                f"Line {number} of {name} has {len(cells)} cells, but the header has {len(names)}. "
-                f"Put double quotes around any text that holds {delimiter!r}."
-            )
-        padded = cells + [""] * (len(names) - len(cells))
-        others = {column: padded[i] for i, column in enumerate(names) if i != places[0]}
-        splice = functools.partial(_splice, raw, cells, places[0], delimiter)
-        yield Record(raw, tuple(padded[i] for i in places), others, splice)
+    seen: list[str] = []
+    tried, start = [], 0
+    while len(tried) < grid.HEADER_SEARCH_ROWS and next(_from(start, seen, lines), ""):
+        splits = {d: _header_row(start, seen, lines, d) for d in delimiter + DELIMITERS}
+        best = max(splits, key=lambda d: (grid.matches(splits[d][0], wanted), len(splits[d][0])))
+        names, start = splits[best]
+        if grid.is_header(names, wanted):
+            rows = _rows(itertools.chain(seen[start:], lines), start + 1, name, best, len(names))
+            return grid.records("".join(seen[:start]), names, rows, wanted, name)
+        tried.append(names)
+    raise grid.no_header(tried, wanted, name)
 
 
-def _find_header(
-    lines: Iterator[str], wanted: Sequence[str], name: str, usual: str
-) -> tuple[list[str], list[str], str]:
-    """Reads up to the header. Returns those lines, the column names and the delimiter."""
-    above: list[str] = []
-    closest: list[str] = []
+def _from(start: int, seen: list[str], lines: Iterator[str]) -> Iterator[str]:
+    """The lines from one on. A line is read only when it is needed, and is kept in `seen`."""
+    for place in range(start, start + grid.HEADER_SEARCH_ROWS):
+        if place == len(seen):
+            seen += itertools.islice(lines, 1)
+        if place == len(seen):
+            return
+        yield seen[place].lstrip(BOM) or "\n"
 
-    def found(names: list[str]) -> int:
-        return len({*map(fold, names)} & {*map(fold, wanted)})
 
-    for line in itertools.islice(lines, HEADER_SEARCH_LINES):
-        above.append(line)
-        splits = {
-            delimiter: next(
-                csv.reader([line.lstrip(BOM)], delimiter=delimiter, skipinitialspace=True)
-            )
-            for delimiter in usual + DELIMITERS
-        }
-        delimiter = max(splits, key=lambda d: (found(splits[d]), len(splits[d])))
-        names = splits[delimiter]
-        if found(names) == len({*map(fold, wanted)}):
-            return above, names, delimiter
-        if (found(names), len(names) > 1) > (found(closest), len(closest) > 1) or not closest:
-            closest = names
-    absent = next(column for column in wanted if fold(column) not in map(fold, closest))
-    raise missing_column(closest, absent, name)
+def _header_row(
+    start: int, seen: list[str], lines: Iterator[str], delimiter: str
+) -> tuple[list[str], int]:
+    """The cells of the row that starts at a line, and the place of the line after it."""
+    parse = functools.partial(csv.reader, delimiter=delimiter, skipinitialspace=True)
+    reader = parse(_from(start, seen, lines), strict=True)
+    try:
+        return next(reader), start + reader.line_num
+    except csv.Error:
+        return next(parse([seen[start].lstrip(BOM)])), start + 1
 
 
 def _rows(
-    lines: Iterator[str], number: int, name: str, delimiter: str
-) -> Iterator[tuple[int, str, list[str]]]:
-    """Yields each row's first line number, raw text and cells."""
+    lines: Iterator[str], number: int, name: str, delimiter: str, width: int
+) -> Iterator[grid.Row]:
+    """Yields the rows from the line of some `number` on, under a header of `width` cells."""
     taken: list[str] = []
     size = 0
 
@@ -87,31 +73,46 @@ def _rows(
                 )
             yield line
 
-    reader = csv.reader(taking(), delimiter=delimiter, skipinitialspace=True, strict=True)
+    divider = delimiter if width > 1 else _NO_DELIMITER
+    reader = csv.reader(taking(), delimiter=divider, skipinitialspace=True, strict=True)
     while True:
         try:
             cells = next(reader)
         except StopIteration:
             return
         except csv.Error:
-            if delimiter != "\t" or len(taken) > 1:
-                raise UserError(
-                    f"The row at line {number} of {name} has a stray or unclosed double quote. "
-                    'Close each quoted cell, and write a quote inside one as "".'
-                ) from None
-            # Many TSV files quote nothing, so a cell may open with a quotation.
-            cells = [cell.lstrip(" ") for cell in taken[0].rstrip("\r\n").split("\t")]
-        yield number, "".join(taken), cells
+            if divider not in ("\t", _NO_DELIMITER) or len(taken) > 1:
+                raise _stray_quote(number, name) from None
+            # Many such files quote nothing, so a cell may open with a quotation.
+            cells = [cell.lstrip(" ") for cell in taken[0].rstrip("\r\n").split(divider)]
+        if divider == "\t" and _joins_rows(taken, width):
+            raise _stray_quote(number, name)
+        if any(map(str.strip, cells[width:])):
+            raise UserError(
+                f"Line {number} of {name} has {len(cells)} cells, but the header has {width}. "
+                f"Put double quotes around any text that holds {delimiter!r}."
+            )
+        raw = "".join(taken)
+        yield grid.Row(raw, cells, functools.partial(_splice, raw, cells, delimiter))
         number, size = number + len(taken), 0
         taken.clear()
 
 
-def _same_names(cells: list[str], names: list[str]) -> bool:
-    """Files joined end to end repeat their header."""
-    return len(cells) > 1 and [cells[0].lstrip(BOM), *cells[1:]] == names
+def _joins_rows(taken: list[str], width: int) -> bool:
+    """Whether the quotes of a TSV cell open and close in lines that are whole rows without them."""
+    tabs = [line.count("\t") for line in taken if line.strip()]
+    whole = [count == width - 1 for count in tabs]
+    return len(tabs) > 1 and ((whole[0] and whole[-1]) or (all(tabs) and any(whole[1:-1])))
 
 
-def _splice(raw: str, cells: list[str], place: int, delimiter: str, text: str) -> str:
+def _stray_quote(number: int, name: str) -> UserError:
+    return UserError(
+        f"The row at line {number} of {name} has a stray or unclosed double quote. "
+        'Close each quoted cell, and write a quote inside one as "".'
+    )
+
+
+def _splice(raw: str, cells: list[str], delimiter: str, place: int, text: str) -> str:
     """Replaces one cell of a raw row, and leaves the others as they were written."""
     start = end = -1
     for cell in cells[: place + 1]:
@@ -120,8 +121,8 @@ def _splice(raw: str, cells: list[str], place: int, delimiter: str, text: str) -
             start += 1
         was_quoted = raw.startswith(_quoted(cell), start)
         end = start + len(_quoted(cell) if was_quoted else cell)
-    if text.lstrip().startswith(_FORMULA_STARTS) and text.lstrip()[:1] != cell.lstrip()[:1]:
-        text = f"'{text}"  # An edit must not turn a cell into a formula.
+    if text.lstrip()[:1] != cell.lstrip()[:1]:
+        text = as_text(text)  # An edit must not turn a cell into a formula.
     needs_quotes = any(c in text and c not in cell for c in f'{delimiter}"\r\n') or (
         text.startswith('"') and not cell.startswith('"')
     )

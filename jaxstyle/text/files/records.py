@@ -1,13 +1,15 @@
 """What every reader yields: values from a file, and a way to write the file back."""
 
 import dataclasses
+import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from jaxstyle.runtime.errors import UserError
+from jaxstyle.text.files.lines import BOM
 
-BOM = "\ufeff"
+_FORMULA = re.compile(r"\s*[=+@-]")
 
 
 @dataclasses.dataclass(frozen=True, slots=True)
@@ -17,7 +19,7 @@ class Record:
     Attributes:
         raw: The record as it was read, with its line ending.
         values: The columns asked for, the text first. Empty for a header or a blank row.
-        columns: The columns of a table other than the text, by name.
+        columns: The columns of a table other than the text, by `distinct` names.
         splice: Gives `raw` with another text in place of the first value.
     """
 
@@ -49,3 +51,19 @@ def missing_column(names: Sequence[str], wanted: str, where: str) -> UserError:
     """The error for a column that is not there, listing those that are."""
     listed = ", ".join(repr(name[:40]) for name in names[:30]) or "none"
     return UserError(f"There is no column {wanted!r} in {where}. Its header has: {listed}.")
+
+
+def distinct(names: Sequence[str]) -> list[str]:
+    """A key for each column. One with no name, or an earlier one's, is told by its place."""
+    taken, keys = set(names), dict[str, None]()
+    for place, name in enumerate(names, start=1):
+        key = name
+        while not key or key in keys or (key != name and key in taken):
+            key = f"{key} (column {place})".lstrip()
+        keys[key] = None
+    return list(keys)
+
+
+def as_text(cell: str) -> str:
+    """A cell that no spreadsheet takes for a formula."""
+    return f"'{cell}" if _FORMULA.match(cell) else cell
