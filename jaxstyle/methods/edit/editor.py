@@ -8,7 +8,7 @@ from typing import Any
 import jax
 import numpy as np
 
-from jaxstyle.methods.edit import direction, leaning, network, weights
+from jaxstyle.methods.edit import direction, judging, leaning, network, proposing, weights
 from jaxstyle.methods.edit.infiller import Architecture, Infiller
 from jaxstyle.methods.edit.phrases import Phrases
 from jaxstyle.methods.edit.search import Effort, search
@@ -99,7 +99,7 @@ class Editor(WordMethod):
             results = [
                 (
                     b,
-                    network.judge(
+                    judging.judge(
                         *self._network, *on_device, b.tokens_BxT, labels_Nx2xA[owner[b.index_BxK]]
                     ),
                 )
@@ -108,7 +108,9 @@ class Editor(WordMethod):
             score, room, margin = by_sentence(results, len(drafts)).T
             return score, room, margin > 0
 
-        def propose(owner: np.ndarray, tokens: np.ndarray, spans: np.ndarray) -> network.Proposals:
+        def propose(
+            owner: np.ndarray, tokens: np.ndarray, spans: np.ndarray
+        ) -> proposing.Proposals:
             return self._propose(on_device, tokens, spans, labels_Nx2xA[owner])
 
         tokens = data.padded(np.arange(len(data)))
@@ -145,7 +147,7 @@ class Editor(WordMethod):
 
     def _propose(
         self, tables: Any, tokens: np.ndarray, spans: np.ndarray, labels: np.ndarray
-    ) -> network.Proposals:
+    ) -> proposing.Proposals:
         """Runs sentences of like length together, in a few fixed shapes."""
         lengths = (tokens != PAD).sum(1)
         order = np.argsort(lengths, kind="stable")
@@ -155,5 +157,5 @@ class Editor(WordMethod):
             which = order.take(np.arange(start, start + rows), mode="clip")
             steps = ROW_LENGTH if rows == 4 or lengths[which].max() > 16 else 16
             inputs = tokens[which, :steps].astype(np.int32), spans[which, :steps], labels[which]
-            parts.append(network.propose(*self._network, *tables, *inputs))
+            parts.append(proposing.propose(*self._network, *tables, *inputs))
         return jax.tree.map(lambda *fields: np.concatenate(fields)[np.argsort(order)], *parts)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import jax
 import numpy as np
 
-from jaxstyle.methods.edit.network import Proposals
 from jaxstyle.methods.edit.phrases import LONGEST, NONE, Phrases
+from jaxstyle.methods.edit.proposing import Proposals
 from jaxstyle.nn.batches import ROW_LENGTH
 from jaxstyle.text.vocabulary import END, PAD
 

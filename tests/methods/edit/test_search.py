@@ -1,7 +1,7 @@
 import numpy as np
 
-from jaxstyle.methods.edit.network import Proposals
 from jaxstyle.methods.edit.phrases import EMPTY, NONE, Phrases
+from jaxstyle.methods.edit.proposing import Proposals
 from jaxstyle.methods.edit.search import Effort, search
 from jaxstyle.nn.batches import Encoded
 from jaxstyle.text.vocabulary import Vocabulary
