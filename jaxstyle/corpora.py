@@ -79,9 +79,14 @@ def is_dataset(source: str) -> bool:
     return source.startswith(TFDS_PREFIX) and not os.path.exists(source)
 
 
+def is_published(source: str) -> bool:
+    """Whether a source is a published corpus's name, and no local path."""
+    return source in PUBLISHED and not os.path.exists(source)
+
+
 def locate(source: str) -> pathlib.Path:
     """The path that a source means: for a published corpus its folder, made on first use."""
-    if source not in PUBLISHED or os.path.exists(source):
+    if not is_published(source):
         return pathlib.Path(source).expanduser()
     folder = cache_folder("corpora") / source
     if not folder.is_dir():

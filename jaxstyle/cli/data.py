@@ -6,7 +6,7 @@ from jaxstyle import corpora
 from jaxstyle.cli import options
 from jaxstyle.runtime.errors import UserError
 from jaxstyle.text import datasets, files
-from jaxstyle.text.corpus import DEFAULT_ATTRIBUTE, Corpus, CorpusBuilder, split_spec
+from jaxstyle.text.corpus import Corpus, CorpusBuilder, read_corpus, split_spec
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,9 +24,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="[ATTRIBUTE=]SOURCE",
-        help="a CSV, TSV or JSON Lines file, a folder of SPLIT.STYLE.txt files, "
+        help="a table (CSV, TSV, JSON Lines, Parquet, .xlsx), a folder of SPLIT.STYLE.txt files, "
         f"{', '.join(corpora.PUBLISHED)} or tfds:NAME; can be repeated",
     )
+    add(
+        "--pairs",
+        action="append",
+        default=[],
+        metavar="[ATTRIBUTE=]FILE",
+        help="a table of texts and their rewrites, whose header names the two styles; "
+        "can be repeated",
+    )
+    add("--both_ways", action="store_true", help="use the pairs from rewrite to source too")
     for column, default in (("text", files.TEXT_COLUMN), ("label", files.LABEL_COLUMN)):
         summary = f"the column of a table or dataset that holds the {column} (default: {default})"
         add(f"--{column}_column", metavar="NAME", help=summary)
@@ -38,6 +47,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="STYLE=LABEL,...",
         help="the labels that mean a style, as in negative=1,2; rows with others are left out",
     )
+    options.add_encoding(parser)
 
 
 def _style_and_labels(text: str) -> tuple[str, list[str]]:
@@ -49,30 +59,37 @@ def _style_and_labels(text: str) -> tuple[str, list[str]]:
     return style.strip(), (labels or style).split(",")
 
 
-def read(args: argparse.Namespace) -> Corpus:
-    """The corpus that --style and --data describe."""
-    if not args.style and not args.data:
+def is_given(args: argparse.Namespace) -> bool:
+    """Whether any flag names data."""
+    return bool(args.style or args.data or args.pairs)
+
+
+def read(args: argparse.Namespace, pairs_split: str = "train") -> Corpus:
+    """The corpus that --style, --data and --pairs describe. A table of pairs is `pairs_split`."""
+    if not is_given(args):
         raise UserError(
-            "Give the data: --data=FILE_OR_FOLDER, or --style=NAME=FILE for each style."
+            "Give the data: --data=FILE_OR_FOLDER, --style=NAME=FILE for each style, "
+            "or --pairs=FILE."
         )
+    if args.both_ways and not args.pairs:
+        raise UserError("--both_ways reverses pairs, but there is no --pairs.")
     labels: dict[str, list[str]] = {}
     for style, group in args.labels:
         labels.setdefault(style, []).extend(group)
 
-    builder, has_table = CorpusBuilder(), False
-    text, label = args.text_column or files.TEXT_COLUMN, args.label_column or files.LABEL_COLUMN
+    builder, encoding = CorpusBuilder(), args.encoding
     for style, path in args.style:
-        datasets.add_texts(builder, style, datasets.read_examples(path, text))
-    for spec in args.data:
-        attribute, source = split_spec(spec, default="")
-        if corpora.is_dataset(source):
-            columns, has_table = (args.text_column, args.label_column), True
-            builder.add_dataset(attribute or DEFAULT_ATTRIBUTE, source, *columns, labels)
-        elif (path := corpora.locate(source)).is_dir():
-            builder.add_folder(attribute or DEFAULT_ATTRIBUTE, path)
-        else:
-            has_table = True
-            datasets.add_table(builder, attribute or label, path, text, label, labels)
-    if labels and not has_table:
-        raise UserError("--labels maps the labels of a table, but no --data names a table.")
-    return builder.build()
+        datasets.add_texts(builder, style, datasets.read_examples(path, args.text_column, encoding))
+    for attribute, source in map(split_spec, args.pairs):
+        if not source:
+            raise UserError("--pairs names no file.")
+        datasets.add_pairs(
+            builder,
+            source,
+            attribute,
+            both_ways=args.both_ways,
+            split=pairs_split,
+            encoding=encoding,
+        )
+    columns = args.text_column, args.label_column
+    return read_corpus(args.data, *columns, labels, encoding, builder=builder)

@@ -1,5 +1,7 @@
 """What a corpus holds, and whether a model can be trained on it."""
 
+import collections
+
 import numpy as np
 
 from jaxstyle.runtime.errors import UserError
@@ -8,6 +10,8 @@ from jaxstyle.text.corpus import Corpus, Split
 MIN_SENTENCES = 50  # Distinct training sentences in each style, below which training is refused.
 FEW_SENTENCES = 2000
 IMBALANCE = 3  # How many times larger than another a style can be before it is remarked on.
+
+_ROWS_SHOWN = 5
 
 
 def counts(corpus: Corpus, split: Split) -> dict[str, dict[str, int]]:
@@ -24,10 +28,7 @@ def describe(corpus: Corpus) -> str:
     """A short account of the sentences kept, and of those set aside and why."""
     train, dev = counts(corpus, corpus.train), counts(corpus, corpus.dev)
     names = {(a, style): f"{a}: {style}" for a, styles in train.items() for style in styles}
-    width = max(map(len, ["Sentences", *names.values()])) + 2
-    report = [f"{'Sentences':<{width}}{'train':>10}{'dev':>8}"]
-    for (attribute, style), name in names.items():
-        report.append(f"{name:<{width}}{train[attribute][style]:>10,}{dev[attribute][style]:>8,}")
+    report = _table("Sentences", {name: (train[a][s], dev[a][s]) for (a, s), name in names.items()})
 
     audit = corpus.audit
     report.append(
@@ -47,7 +48,49 @@ def describe(corpus: Corpus) -> str:
             report.append(
                 f"{small!r} has few sentences. Expect weak rewrites below about {FEW_SENTENCES:,}."
             )
-    return "\n".join(report)
+    return "\n".join(report + _describe_pairs(corpus))
+
+
+def _table(title: str, rows: dict[str, tuple[int, int]]) -> list[str]:
+    width = max(map(len, [title, *rows])) + 2
+    lines = [f"{name:<{width}}{train:>10,}{dev:>8,}" for name, (train, dev) in rows.items()]
+    return [f"{title:<{width}}{'train':>10}{'dev':>8}", *lines]
+
+
+def _describe_pairs(corpus: Corpus) -> list[str]:
+    if not any(corpus.pairs.values()):
+        return []
+    audit, pairs = corpus.audit, corpus.pairs
+    train, dev = (
+        collections.Counter(f"{pair.source_style} to {pair.target_style}" for pair in pairs[name])
+        for name in ("train", "dev")
+    )
+    report = [
+        "",
+        *_table("Pairs", {name: (train[name], dev[name]) for name in sorted(train | dev)}),
+    ]
+    if unchanged := sum(pair.source == pair.target for pair in pairs["train"]):
+        report.append(
+            f"{unchanged:,} training pairs change nothing, and teach what to leave alone."
+        )
+    report.append(
+        f"Pairs left out of train: {audit.pair_duplicates:,} duplicates, "
+        f"{audit.pair_leaks:,} with a side also in dev or test."
+    )
+    for name, rows in audit.misaligned.items():
+        shown = ", ".join(map(str, rows[:_ROWS_SHOWN])) + ", ..." * (len(rows) > _ROWS_SHOWN)
+        report.append(
+            f"{len(rows):,} misaligned rows of {name} hold another row's rewrite and are not "
+            f"trained on: {shown} (the first pair is row 1)."
+        )
+    if audit.unaligned:
+        report.append(f"{audit.unaligned:,} sentences of long texts have no counterpart: left out.")
+    if audit.unrelated:
+        report.append(
+            f"{audit.unrelated:,} rewrites share next to no word with their source, and are kept. "
+            "Texts that are not rewrites of each other belong under --style."
+        )
+    return report
 
 
 def require_trainable(corpus: Corpus) -> None:

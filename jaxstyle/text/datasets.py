@@ -1,13 +1,17 @@
-"""Turns users' own texts and tables into a corpus."""
+"""Turns users' own texts, tables and pairs into a corpus."""
 
+import os
 import pathlib
 from collections.abc import Iterable, Mapping
 
 from jaxstyle.runtime.errors import UserError
 from jaxstyle.text import files, labelled
-from jaxstyle.text.corpus import DEFAULT_ATTRIBUTE, Corpus, CorpusBuilder
+from jaxstyle.text.corpus import DEFAULT_ATTRIBUTE, SPLITS, Corpus, CorpusBuilder, sources
 from jaxstyle.text.files import lines
 from jaxstyle.text.labelled import Labels
+from jaxstyle.text.pairs import tables
+
+Pairs = lines.Path | Mapping[str, Iterable[str | Iterable[str]]]
 
 
 def from_texts(texts: Mapping[str, Iterable[str]]) -> Corpus:
@@ -18,9 +22,9 @@ def from_texts(texts: Mapping[str, Iterable[str]]) -> Corpus:
     return builder.build()
 
 
-def from_files(paths: Mapping[str, lines.Path]) -> Corpus:
+def from_files(paths: Mapping[str, lines.Path], encoding: str | None = None) -> Corpus:
     """A corpus from a file of texts for each style: `{"formal": "a.txt", "casual": "b.txt"}`."""
-    return from_texts({style: read_examples(path) for style, path in paths.items()})
+    return from_texts({style: read_examples(path, None, encoding) for style, path in paths.items()})
 
 
 def from_table(
@@ -28,20 +32,36 @@ def from_table(
     text_column: str = files.TEXT_COLUMN,
     label_column: str = files.LABEL_COLUMN,
     labels: Labels | None = None,
+    encoding: str | None = None,
 ) -> Corpus:
-    """A corpus from a CSV, TSV or JSON Lines file.
+    """A corpus from a CSV, TSV, JSON Lines, Parquet or Excel file.
 
     Each label is a style, unless `labels` groups them: `{"bad": [1, 2], "good": [4, 5]}`.
     Rows with other labels are then left out.
     """
     builder = CorpusBuilder()
-    add_table(builder, label_column, path, text_column, label_column, labels)
+    sources.add_table(builder, None, path, text_column, label_column, labels, encoding)
     return builder.build()
 
 
-def read_examples(path: lines.Path, text_column: str | None = None) -> list[str]:
+def from_pairs(pairs: Pairs, both_ways: bool = False, encoding: str | None = None) -> Corpus:
+    """A corpus from texts and their rewrites, and with `both_ways` from the reverse too.
+
+    Args:
+        pairs: A table whose header names the styles of the sources and of the rewrites; a folder
+            of such tables named train, dev and test; or `{"toxic": [...], "neutral": [...]}`,
+            where an item of the second list may be a list of several rewrites.
+    """
+    builder = CorpusBuilder()
+    add_pairs(builder, pairs, both_ways=both_ways, encoding=encoding)
+    return builder.build()
+
+
+def read_examples(
+    path: lines.Path, text_column: str | None = None, encoding: str | None = None
+) -> list[str]:
     """The texts of a file: its lines, or one column if it is a table."""
-    records = files.read_texts(path, text_column if files.is_table(path) else None)
+    records = files.read_texts(path, text_column if files.is_table(path) else None, encoding)
     texts = [record.values[0] for record in records if record.values and record.values[0].strip()]
     if not texts:
         raise UserError(f"There is no text in {path}: it is empty.")
@@ -52,27 +72,32 @@ def add_texts(
     builder: CorpusBuilder, style: str, texts: Iterable[str], attribute: str = DEFAULT_ATTRIBUTE
 ) -> None:
     """Adds the sentences of raw texts to one style."""
-    if isinstance(texts, str | pathlib.PurePath):
-        raise UserError(f"The examples of {style!r} must be a list of texts, not one text or path.")
+    texts = labelled.checked_texts(texts, repr(style))
     sentences = (s for text in texts for s in labelled.sentences_of(text, builder.audit.skipped))
-    builder.add(attribute, style, "train", sentences)
+    builder.add_written(attribute, style, "train", sentences)
 
 
-def add_table(
+def add_pairs(
     builder: CorpusBuilder,
-    attribute: str,
-    path: lines.Path,
-    text_column: str,
-    label_column: str,
-    labels: Labels | None = None,
+    pairs: Pairs,
+    attribute: str | None = None,
+    *,
+    both_ways: bool = False,
+    split: str = "train",
+    encoding: str | None = None,
 ) -> None:
-    """Adds the sentences of a table's rows to the styles of one attribute."""
-    records = files.read_table(path, [text_column, label_column])
-    rows = (("train", r.values[0], r.values[1]) for r in records if r.values)
-    styles = labelled.by_style(rows, labels, builder.audit.skipped, str(path), label_column)
-    if not styles:
-        raise UserError(
-            f"No row of {path} has both words in {text_column!r} and a {label_column!r}."
-        )
-    for (style, split), sentences in styles.items():
-        builder.add(attribute, style, split, sentences)
+    """Adds what `from_pairs` takes. Pairs join the attribute that has, or will have, their styles.
+
+    A folder's tables go to the splits that they are named after, and all else to `split`.
+    """
+    if not isinstance(pairs, str | os.PathLike):
+        builder.add_pairs(tables.from_lists(pairs), "the pairs", attribute, split, both_ways)
+        return
+    found = {(path := pathlib.Path(pairs).expanduser()): split}
+    if path.is_dir():
+        stems = {file: file.name.removesuffix(".gz").rpartition(".")[0] for file in path.iterdir()}
+        found = {f: stem for f, stem in stems.items() if stem in SPLITS and files.is_table(f)}
+        if not found:
+            raise UserError(f"{path} holds no table of pairs such as train.csv or dev.csv.")
+    for file, own in sorted(found.items()):
+        builder.add_pairs(tables.from_table(file, encoding), str(file), attribute, own, both_ways)
