@@ -18,7 +18,6 @@ from jaxstyle.methods.edit.editor import Editor
 from jaxstyle.methods.edit.search import Effort
 from jaxstyle.model import Model
 from jaxstyle.recipes import assembly, editor
-from jaxstyle.recipes.train import editor_settings
 from jaxstyle.recipes.word_corpus import WordCorpus
 from jaxstyle.runtime import bundle
 from jaxstyle.text.corpus import read_corpus
@@ -61,7 +60,7 @@ class Flags:
 def trained(flags: Flags, data: WordCorpus) -> Model:
     folder, start = flags.workdir / "model", time.monotonic()
     if not bundle.exists(folder):
-        settings = editor_settings(data)
+        settings = editor.sized(data)
         methods = {"edit": editor.train(data, settings, flags.workdir / "editor", flags.seed)}
         record = {
             "editor": dataclasses.asdict(settings),

@@ -13,7 +13,9 @@ from typing import Any
 from etils import epath
 
 from experiments import binary, label_tense
-from jaxstyle.recipes import autoencoder, train
+from jaxstyle.methods.interface import Method
+from jaxstyle.recipes import assembly, autoencoder, editor, ns
+from jaxstyle.recipes.quality import measure
 from jaxstyle.recipes.word_corpus import WordCorpus
 from jaxstyle.runtime import hosts
 from jaxstyle.text.corpus import read_corpus
@@ -49,11 +51,18 @@ def run(flags: Flags) -> dict[str, Any]:
         for path in tense.iterdir():
             path.copy(epath.Path(local, path.name))
         data = WordCorpus.of(read_corpus([f"sentiment={flags.data}", f"tense={local}"]))
-    edit = dataclasses.replace(train.editor_settings(data), epochs=flags.editor_epochs)
-    ns = autoencoder.Settings(
+    edit = dataclasses.replace(editor.sized(data), epochs=flags.editor_epochs)
+    coder = autoencoder.Settings(
         size=flags.autoencoder_size, vector_size=edit.vector_size, epochs=flags.autoencoder_epochs
     )
-    model = train.fit(data, edit, ns, flags.workdir)
+    codec = autoencoder.train(data, coder, flags.workdir / "autoencoder")
+    methods: dict[str, Method] = {
+        "edit": editor.train(data, edit, flags.workdir / "editor"),
+        "ns": dataclasses.replace(ns.fit(data, codec)[0], scale=ns.SCALE),
+    }
+    settings = {"editor": dataclasses.asdict(edit), "autoencoder": dataclasses.asdict(coder)}
+    model = assembly.assemble(data.corpus, methods, settings | {"seed": 0}, keep_examples=True)
+    model = dataclasses.replace(model, quality=measure(model, data.corpus))
     examples = {name: each[:_EXAMPLES] for name, each in model.examples.items()}
     dataclasses.replace(model, examples=examples).save(flags.workdir / "model")
     return binary.write_results(flags.workdir, {"settings": model.settings, **model.quality}, start)

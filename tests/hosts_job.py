@@ -22,7 +22,7 @@ from jaxstyle.recipes.word_corpus import WordCorpus
 from jaxstyle.runtime import hosts
 from jaxstyle.runtime.errors import UserError
 from jaxstyle.text.corpus import read_corpus
-from jaxstyle.training import checkpoints, loop
+from jaxstyle.training import checkpoints, clock, loop
 from jaxstyle.training.step import Objective, adam
 
 
@@ -92,8 +92,8 @@ def start(flags):
 
     words = Judges(data.corpus).vocabulary.words
     # The second host's clock runs ten times as fast.
-    with mock.patch.object(loop, "time") as clock:
-        clock.monotonic = lambda: time.monotonic() * (1 + 9 * hosts.index())
+    with mock.patch.object(clock, "time") as own:
+        own.monotonic = lambda: time.monotonic() * (1 + 9 * hosts.index())
         timed = fit(loop.Run(60, 0.0001, flags.workdir / "timed", save_seconds=0.01))
 
     model.save(flags.workdir / "model")

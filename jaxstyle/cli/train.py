@@ -1,10 +1,15 @@
 """`jaxstyle train`: audits the user's data, trains on it, and reports how well that went."""
 
 import argparse
-from collections.abc import Mapping
+import contextlib
+import signal
+import threading
+import time
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from jaxstyle.cli import data, options
+from jaxstyle.methods import RECIPES
 from jaxstyle.text import audit
 
 
@@ -14,37 +19,66 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     data.add_arguments(parser)
     add("--minutes", type=options.positive_number, metavar="X", help="the most time to spend")
     add("--seed", type=options.seed, metavar="N", help="the random seed")
+    add(
+        "--method",
+        dest="methods",
+        action="append",
+        choices=RECIPES,
+        help="a method to train; repeats (default: those that suit the data)",
+    )
+    add("--base", metavar="NAME", help="the pretrained model, for a method that starts from one")
+    add("--keep_examples", action="store_true", help="store some of the sentences in the model")
+    parser.set_defaults(started=time.monotonic())
 
 
 def run(args: argparse.Namespace) -> None:
-    options.check_out(args)
+    from jaxstyle.runtime import bundle, cache
+
+    bundle.require_free(args.out, args.overwrite)
     corpus = data.read(args)
     print(audit.describe(corpus), flush=True)
     audit.require_trainable(corpus)
 
-    from jaxstyle.recipes.train import train
-    from jaxstyle.runtime import cache
+    from jaxstyle.recipes import train
 
     cache.enable_compilation_cache()
-    try:
-        model = train(corpus, args.out, **options.given(args, "minutes", "seed"))
-    except KeyboardInterrupt:
-        options.say("\nStopped. Run the same command again to resume.")
-        raise
-    print(_describe(model.quality))
-    style = next(iter(model.attributes.values()))[-1]
+    names = ("minutes", "seed", "methods", "base", "keep_examples", "overwrite", "started")
+    with _resumable():
+        quality = train.carry_out(train.Request(**options.given(args, *names)), corpus, args.out)
+    print(_describe(quality))
+    styles = next(iter(corpus.attributes.values()))
+    style = quality["samples"][0]["to"] if quality else styles[-1]
     print(f"\nSaved. Try it:\n  {options.transfer_command(args.out, style)}")
 
 
+@contextlib.contextmanager
+def _resumable() -> Iterator[None]:
+    """Says how to go on after Ctrl-C or SIGTERM, at which the loop saves its state."""
+
+    def terminate(number: int, _: object) -> None:
+        raise SystemExit(128 + number)
+
+    with contextlib.ExitStack() as stack:
+        if threading.current_thread() is threading.main_thread():
+            stack.callback(signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, terminate))
+        try:
+            yield
+        except (KeyboardInterrupt, SystemExit):
+            options.say("\nStopped. Run the same command again to resume from the last checkpoint.")
+            raise
+
+
 def _describe(quality: Mapping[str, Any]) -> str:
-    report = ["", "Held-out sentences, as the model sees them, and their rewrites:"]
+    if not quality:
+        return "\nNo time was left to measure the model. `jaxstyle evaluate` does that."
+    report = ["", "Held-out sentences, and their rewrites:"]
     for sample in quality["samples"]:
         label = f"to {sample['to']}: "
         report += [f"  {' ' * len(label)}{sample['source']}", f"  {label}{sample['rewrite']}"]
     report += [
         "",
-        f"Rewrites in the target style: {quality['accuracy']:.0f}%, by a classifier that is right "
-        f"on {quality['judge accuracy']:.0f}% of real sentences.",
+        f"Rewrites in the target style: {quality['accuracy']:.0f}% of {quality['sentences']:,}, "
+        f"by a classifier that is right on {quality['judge accuracy']:.0f}% of real sentences.",
         f"Wording kept: BLEU {quality['bleu']:.0f}. Left unchanged: {quality['unchanged']:.0f}%.",
     ]
     if quality["poor"]:

@@ -10,7 +10,7 @@ from jaxstyle.runtime import hosts
 from jaxstyle.runtime.cache import cache_folder
 from jaxstyle.text.vocabulary import Vocabulary
 
-_TOKENS = 15_000_000  # Passes over the corpus add up to about this many, within 1 to 30 passes.
+TOKENS = 15_000_000  # Passes over the corpus add up to about this many, within 1 to 30 passes.
 
 
 class _Words:
@@ -24,32 +24,40 @@ class _Words:
 
 
 def cbow_vectors(
-    sentences: Sequence[str], vocabulary: Vocabulary, size: int = 300, seed: int = 0
+    sentences: Sequence[str],
+    vocabulary: Vocabulary,
+    size: int = 300,
+    seed: int = 0,
+    tokens: int = TOKENS,
 ) -> np.ndarray:
     """A vector for each word of the vocabulary. Those that no sentence holds get a random one."""
-    return hosts.first(lambda: _cached(sentences, vocabulary, size, seed))
+    return hosts.first(lambda: _cached(sentences, vocabulary, size, seed, tokens))
 
 
-def _cached(sentences: Sequence[str], vocabulary: Vocabulary, size: int, seed: int) -> np.ndarray:
-    digest = hashlib.sha256(repr((vocabulary.words, size, seed, _TOKENS)).encode())
+def _cached(
+    sentences: Sequence[str], vocabulary: Vocabulary, size: int, seed: int, tokens: int
+) -> np.ndarray:
+    digest = hashlib.sha256(repr((vocabulary.words, size, seed, tokens)).encode())
     for sentence in sentences:
         digest.update(sentence.encode() + b"\n")
     path = cache_folder("cbow") / f"{digest.hexdigest()[:24]}.npy"
     if not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
         partial = path.with_suffix(f".{os.getpid()}.npy")
-        np.save(partial, _train(sentences, vocabulary, size, seed))
+        np.save(partial, _train(sentences, vocabulary, size, seed, tokens))
         partial.replace(path)
     return np.load(path)
 
 
-def _train(sentences: Sequence[str], vocabulary: Vocabulary, size: int, seed: int) -> np.ndarray:
+def _train(
+    sentences: Sequence[str], vocabulary: Vocabulary, size: int, seed: int, tokens: int
+) -> np.ndarray:
     from gensim.models import Word2Vec
 
     known = set(vocabulary.words)
     model = Word2Vec(vector_size=size, min_count=1, seed=seed, workers=1)  # Threads are unseeded.
     model.build_vocab(_Words(sentences), trim_rule=lambda word, *_: 2 if word in known else 1)
-    epochs = int(np.clip(round(_TOKENS / model.corpus_total_words), 1, 30))
+    epochs = int(np.clip(round(tokens / model.corpus_total_words), 1, 30))
     model.train(_Words(sentences), total_examples=len(sentences), epochs=epochs)
     vectors = np.random.default_rng(seed).normal(0, model.wv.vectors.std(), (len(vocabulary), size))
     vectors[vocabulary.encode(model.wv.index_to_key)] = model.wv.vectors

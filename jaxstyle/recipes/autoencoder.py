@@ -16,6 +16,7 @@ from jaxstyle.nn.losses import Params, Term
 from jaxstyle.recipes.settings import part
 from jaxstyle.recipes.word_corpus import WordCorpus
 from jaxstyle.training import loop
+from jaxstyle.training.clock import Deadline
 from jaxstyle.training.step import Context, Objective, adam
 
 
@@ -62,7 +63,7 @@ def prepare(
     stream = data.batches(settings.rows, seed, sampled=settings.sampled_softmax)
     params = jax.jit(module.init)(jax.random.key(seed), stream(0))["params"]
 
-    vectors = cbow.cbow_vectors(data.corpus.train.sentences, data.vocabulary, settings.vector_size)
+    vectors = data.cbow(settings.vector_size)
     even = cbow.whitened(vectors)
     params["vectors"] = even if settings.whiten_vectors else vectors / vectors.std()
     params["readout"] = data.started(params["readout"], even)
@@ -85,10 +86,12 @@ def train(
     settings: Settings,
     folder: os.PathLike[str] | str | None = None,
     seed: int = 0,
+    deadline: Deadline | None = None,
+    then_reads: int = 0,
 ) -> Codec:
     """Trains an autoencoder, or resumes the one whose checkpoints are in `folder`."""
     module, params, objective, stream = prepare(data, settings, seed)
-    run = data.run("autoencoder", settings, stream, folder, seed)
+    run = data.run("autoencoder", settings, stream, folder, seed, deadline, then_reads)
     return Codec(module, loop.train(params, [objective], stream, run, dev_report(data, module)))
 
 

@@ -44,7 +44,7 @@ def train(
     module = Bidirectional(part(settings, Architecture), len(data.vocabulary))
     stream = data.batches(settings.rows, seed)
     params = jax.jit(module.init)(jax.random.key(seed), stream(0))["params"]
-    vectors = cbow.cbow_vectors(data.corpus.train.sentences, data.vocabulary, settings.vector_size)
+    vectors = data.cbow(settings.vector_size)
     params["vectors"] = even = cbow.whitened(vectors)
     params["readout"] = data.started(params["readout"], even)
 

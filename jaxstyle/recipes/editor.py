@@ -2,6 +2,7 @@
 
 import dataclasses
 import os
+from collections.abc import Callable
 
 import jax
 import numpy as np
@@ -13,12 +14,16 @@ from jaxstyle.methods.edit.leaning import log_lifts
 from jaxstyle.methods.edit.phrases import Phrases
 from jaxstyle.methods.interface import BACKGROUND
 from jaxstyle.nn import cbow
-from jaxstyle.nn.batches import SHARD_ROWS, Batch, Sampler
+from jaxstyle.nn.batches import SHARD_ROWS, Batch, Batches, Sampler
 from jaxstyle.nn.losses import Params, Term
+from jaxstyle.recipes.job import Job
 from jaxstyle.recipes.settings import part
 from jaxstyle.recipes.word_corpus import WordCorpus
 from jaxstyle.training import loop
+from jaxstyle.training.clock import Deadline
 from jaxstyle.training.step import Context, Objective, adam
+
+SHARE = 0.7
 
 
 @dataclasses.dataclass(frozen=True)
@@ -44,6 +49,21 @@ class Settings(Architecture):
     runs: int = 4000
 
 
+def sized(data: WordCorpus) -> Settings:
+    """A small corpus gets a smaller network, more dropout and more passes."""
+    tokens = len(data.train.ids)
+    if tokens < 400_000:
+        epochs = min(30, 12 * (400_000 / tokens) ** 0.5)
+        return Settings(size=128, vector_size=64, dropout=0.3, epochs=round(epochs, 1))
+    return Settings()
+
+
+def learn(job: Job) -> Editor:
+    settings = sized(job.words)
+    job.record["editor"] = dataclasses.asdict(settings)
+    return train(job.words, settings, job.folder / "editor", job.seed, job.deadline, job.sample)
+
+
 def _gaps(phrases: Phrases, batch: Batch, rng: np.random.Generator) -> Gaps:
     lengths = rng.choice(len(GAP_CHANCES), batch.tokens_BxT.shape, p=GAP_CHANCES).astype(np.int32)
     spans = np.take_along_axis(phrases.spans(batch.tokens_BxT), lengths[..., None], -1)
@@ -55,7 +75,7 @@ def _train_network(
     phrases: Phrases,
     counts_P: np.ndarray,
     settings: Settings,
-    folder: os.PathLike[str] | str | None,
+    run: Callable[[Batches], loop.Run],
     seed: int,
 ) -> tuple[Infiller, Params]:
     architecture = part(settings, Architecture)
@@ -71,7 +91,7 @@ def _train_network(
         return batch, gaps._replace(candidates=sampler(gaps.phrases_BxT, rng))
 
     params = jax.jit(module.init)(jax.random.key(seed), *batches(0))["params"]
-    vectors = cbow.cbow_vectors(data.corpus.train.sentences, data.vocabulary, settings.vector_size)
+    vectors = data.cbow(settings.vector_size)
     vectors = cbow.whitened(vectors)
     params["vectors"] = 0.5 * vectors
     sums = (vectors[phrases.words_Px3] * (phrases.words_Px3 > 0)[..., None]).sum(1)
@@ -88,8 +108,7 @@ def _train_network(
         lambda batch: (batch, _gaps(phrases, batch, np.random.default_rng(0))),
     )
     objective = Objective(loss, adam(settings.learning_rate, settings.weight_decay))
-    run = data.run("editor", settings, stream, folder, seed)
-    return module, loop.train(params, [objective], batches, run, report)
+    return module, loop.train(params, [objective], batches, run(stream), report)
 
 
 def train(
@@ -97,11 +116,22 @@ def train(
     settings: Settings,
     folder: os.PathLike[str] | str | None = None,
     seed: int = 0,
+    deadline: Deadline | None = None,
+    sample: WordCorpus | None = None,
 ) -> Editor:
-    """Trains an editor, or resumes the one whose checkpoints are in `folder`."""
+    """Trains an editor, or resumes the one whose checkpoints are in `folder`.
+
+    Which phrases are alike is judged from `sample`, by default all of the data.
+    """
+    read = (sample or data).train
+
+    def run(stream: Batches) -> loop.Run:
+        sentences = min(len(read), len(read) * likeness.MOST_TOKENS // len(read.ids))
+        return data.run("editor", settings, stream, folder, seed, deadline, sentences)
+
     phrases = Phrases.build(data.vocabulary, data.train, settings.runs)
     counts = {BACKGROUND: phrases.totals(data.train)}
-    module, params = _train_network(data, phrases, counts[BACKGROUND], settings, folder, seed)
+    module, params = _train_network(data, phrases, counts[BACKGROUND], settings, run, seed)
     heads = tuple(data.corpus.attributes.values())
     for styles, labels in zip(heads, data.corpus.train.labels_NxA.T, strict=True):
         counts |= zip(styles, phrases.count(data.train, labels, len(styles)), strict=True)
@@ -110,6 +140,6 @@ def train(
         for first, *rest in heads
         for name in rest
     ]
-    gaps = likeness.mean_gaps(phrases, module, params, data.train)
+    gaps = likeness.mean_gaps(phrases, module, params, read)
     alike = likeness.vectors(gaps, params["readout"]["rows"], np.array(rates), counts[BACKGROUND])
     return Editor(data.words, phrases, module, params, heads, counts, alike)

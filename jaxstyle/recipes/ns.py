@@ -1,5 +1,6 @@
 """Fitting each style's operators to a trained autoencoder (Huang et al., sections 3.1 and 4.3)."""
 
+import dataclasses
 import functools
 from collections.abc import Sequence
 
@@ -11,9 +12,25 @@ from jaxstyle.methods.ns.method import NS
 from jaxstyle.nn.batches import Encoded, by_sentence
 from jaxstyle.nn.codec import Codec
 from jaxstyle.nn.heads import split_heads
+from jaxstyle.recipes import autoencoder, editor
+from jaxstyle.recipes.job import Job
 from jaxstyle.recipes.word_corpus import WordCorpus
 from jaxstyle.runtime import hosts
 from jaxstyle.runtime.errors import UserError
+
+SHARE = 0.3
+SCALE = 1.6  # The plain map changes the style of under half of the sentences.
+
+
+def learn(job: Job) -> NS:
+    edit = editor.sized(job.words)  # The two share their word vectors.
+    settings = autoencoder.Settings(
+        size=192, vector_size=edit.vector_size, epochs=1.5 * edit.epochs
+    )
+    job.record["autoencoder"] = dataclasses.asdict(settings)
+    folder, reads = job.folder / "autoencoder", len(job.sample.train)
+    codec = autoencoder.train(job.words, settings, folder, job.seed, job.deadline, reads)
+    return dataclasses.replace(fit(job.sample, codec)[0], words=job.words.words, scale=SCALE)
 
 
 def fit(data: WordCorpus, codec: Codec, drop_rates: Sequence[float] = (0.0,)) -> list[NS]:

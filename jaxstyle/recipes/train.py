@@ -1,104 +1,151 @@
 """Training a whole model on any corpus. Sizes and schedule follow the data and the time."""
 
 import dataclasses
+import functools
+import importlib
 import os
+from collections.abc import Sequence
 from typing import Any, cast
 
-import numpy as np
 from etils import epath
 
+from jaxstyle.methods import RECIPES
 from jaxstyle.methods.interface import Method
-from jaxstyle.methods.words import WordMethod
-from jaxstyle.metrics.overlap import BLEU
 from jaxstyle.model import Model
-from jaxstyle.recipes import assembly, autoencoder, editor, ns
+from jaxstyle.nn import cbow
+from jaxstyle.recipes import assembly
+from jaxstyle.recipes.job import Job, Recipe
+from jaxstyle.recipes.quality import measure
 from jaxstyle.recipes.word_corpus import WordCorpus
-from jaxstyle.runtime import hosts, storage
+from jaxstyle.runtime import bundle, storage
 from jaxstyle.runtime.errors import UserError
 from jaxstyle.text import audit
 from jaxstyle.text.corpus import Corpus
 from jaxstyle.training import checkpoints
+from jaxstyle.training.clock import Deadline
 
 MINUTES = 10.0
-_NS_SCALE = 1.6  # The plain map changes the style of under half of the sentences.
-_DEV_SENTENCES = 500  # Of each style, for the quality figures.
+_VECTOR_TOKENS_A_MINUTE = 3_000_000
+_MEASURE_SHARE, _MEASURE_SECONDS = 0.04, (4.0, 30.0)  # Of the time, and its least and most.
+_SAVE_SECONDS = 1.5  # To save the model, and for a command to exit.
 
 
-def editor_settings(data: WordCorpus) -> editor.Settings:
-    """A small corpus gets a smaller network, more dropout and more passes."""
-    tokens = len(data.train.ids)
-    if tokens < 400_000:
-        epochs = min(30, 12 * (400_000 / tokens) ** 0.5)
-        return editor.Settings(size=128, vector_size=64, dropout=0.3, epochs=round(epochs, 1))
-    return editor.Settings()
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Request:
+    """The arguments of `train`, and the reading of `time.monotonic` that `minutes` count from."""
 
-
-def sized(data: WordCorpus, minutes: float) -> tuple[editor.Settings, autoencoder.Settings]:
-    """Most of the time goes to the editor; a quarter is left for all but the two trainings."""
-    edit = dataclasses.replace(editor_settings(data), minutes=0.55 * minutes)
-    coder = autoencoder.Settings(
-        size=192, vector_size=edit.vector_size, epochs=1.5 * edit.epochs, minutes=0.2 * minutes
-    )
-    return edit, coder
-
-
-def fit(
-    data: WordCorpus,
-    edit: editor.Settings,
-    coder: autoencoder.Settings,
-    work: epath.Path,
-    seed: int = 0,
-) -> Model:
-    """Trains both methods, with checkpoints in `work`, and measures the result on dev."""
-    methods: dict[str, Method] = {"edit": editor.train(data, edit, work / "editor", seed)}
-    codec = autoencoder.train(data, coder, work / "autoencoder", seed)
-    methods["ns"] = dataclasses.replace(ns.fit(data, codec)[0], scale=_NS_SCALE)
-    settings = {"editor": dataclasses.asdict(edit), "autoencoder": dataclasses.asdict(coder)}
-    model = assembly.assemble(data.corpus, methods, settings | {"seed": seed})
-    return dataclasses.replace(model, quality=measure(model, data.corpus))
+    minutes: float = MINUTES
+    seed: int = 0
+    methods: Sequence[str] | None = None
+    base: str | None = None
+    keep_examples: bool = False
+    overwrite: bool = False
+    started: float | None = None
 
 
 def train(
-    corpus: Corpus, out: os.PathLike[str] | str, *, minutes: float = MINUTES, seed: int = 0
+    corpus: Corpus,
+    out: os.PathLike[str] | str,
+    *,
+    minutes: float = MINUTES,
+    seed: int = 0,
+    methods: Sequence[str] | None = None,
+    base: os.PathLike[str] | str | None = None,
+    keep_examples: bool = False,
+    overwrite: bool = False,
 ) -> Model:
-    """Trains a model and saves it in `out`. Until then OUT.training holds what resumes the run."""
-    if not 0 < minutes < float("inf"):
-        raise UserError(f"minutes must be above 0, but is {minutes}.")
-    audit.require_trainable(corpus)
-    data, folder = WordCorpus.of(corpus), storage.resolved(out)
-    work = folder.with_name(f"{folder.name}.training")
-    checkpoints.claim(work, {"corpus": corpus.digest, "minutes": minutes, "seed": seed})
-    fit(data, *sized(data, minutes), work, seed).save(folder)
-    hosts.first(work.rmtree)
-    return Model.load(folder)
+    """Trains a model and saves it in `out`. Until then OUT.training holds what resumes the run.
 
-
-def measure(model: Model, corpus: Corpus) -> dict[str, Any]:
-    """Quick dev figures for the default method, in percent, with samples and a verdict.
-
-    The autoencoder's classifier is the judge, as it takes no part in editing. It is a rough one:
-    `jaxstyle evaluate` gives figures to publish.
+    Args:
+        minutes: The most time to spend, on everything.
+        methods: Which to train, along with any that they need. By default, what suits the corpus.
+        base: The pretrained model to start from, for a method that has one.
+        keep_examples: Store some sentences of the corpus, for `jaxstyle inspect`.
+        overwrite: Replace a model that is already in `out`.
     """
-    real, moved, sources, rewrites, samples = [], [], [], [], []
-    for (source, target), outputs in assembly.transfer_split(
-        model, corpus, "dev", _DEV_SENTENCES
-    ).items():
-        inputs = corpus.sentences("dev", source)[: len(outputs)]
-        real += [name == source for name in model.classify(inputs, source, method="ns")]
-        moved += [name == target for name in model.classify(outputs, source, method="ns")]
-        sources += inputs
-        rewrites += outputs
-        pairs = zip(inputs[:3], outputs, strict=False)
-        samples += [{"to": target, "source": text, "rewrite": output} for text, output in pairs]
-    figures = {
-        "judge accuracy": 100 * float(np.mean(real)),
-        "accuracy": 100 * float(np.mean(moved)),
-        "bleu": BLEU.of(rewrites, sources),
-        "unchanged": 100 * float(np.mean([a == b for a, b in zip(sources, rewrites, strict=True)])),
-    }
-    words, known = " ".join(sources).split(), cast(WordMethod, model.methods["ns"]).vocabulary
-    figures["unknown words"] = 100 * sum(word not in known for word in words) / len(words)
-    poor = figures["judge accuracy"] < 70 or figures["accuracy"] < 60 or figures["bleu"] < 40
-    # Too little text for its vocabulary gives broken sentences, which a classifier still accepts.
-    poor |= figures["unknown words"] > 10
-    return {**figures, "poor": poor, "samples": samples[:12]}
+    request = Request(
+        minutes=minutes,
+        seed=seed,
+        methods=[methods] if isinstance(methods, str) else methods,
+        base=None if base is None else os.fspath(base),
+        keep_examples=keep_examples,
+        overwrite=overwrite,
+    )
+    carry_out(request, corpus, out)
+    return Model.load(storage.resolved(out))
+
+
+def default_methods(corpus: Corpus, minutes: float) -> list[str]:
+    """What is trained when no method is named."""
+    return ["edit", "ns"]
+
+
+def carry_out(request: Request, corpus: Corpus, out: os.PathLike[str] | str) -> dict[str, Any]:
+    """Trains and saves a model. Returns its quality, with the samples that it may not keep."""
+    if not 0 < request.minutes < float("inf"):
+        raise UserError(f"minutes must be above 0, but is {request.minutes}.")
+    end = Deadline.after(60 * request.minutes - _SAVE_SECONDS, request.started)
+    bundle.require_free(out, request.overwrite)
+    audit.require_trainable(corpus)
+    recipes, folder = _recipes(request, corpus), storage.resolved(out)
+    work = folder.with_name(f"{folder.name}.training")
+    identity = {"corpus": corpus.digest, "minutes": request.minutes, "seed": request.seed}
+    checkpoints.claim(work, identity | {"methods": list(recipes), "base": request.base})
+
+    least, most = _MEASURE_SECONDS
+    reserve = min(max(_MEASURE_SHARE * 60 * request.minutes, least), most)
+    model = fit(request, corpus, recipes, work, end.earlier(reserve))
+    quality = measure(model, corpus, end)
+    kept = {key: each for key, each in quality.items() if key != "samples" or request.keep_examples}
+    dataclasses.replace(model, quality=kept).save(folder)
+    checkpoints.discard(work)
+    return quality
+
+
+def fit(
+    request: Request, corpus: Corpus, recipes: dict[str, Recipe], work: epath.Path, end: Deadline
+) -> Model:
+    """Trains the methods in turn, each in its share of the time that is then left."""
+
+    @functools.cache
+    def words() -> WordCorpus:
+        tokens = min(cbow.TOKENS, int(request.minutes * _VECTOR_TOKENS_A_MINUTE))
+        return dataclasses.replace(WordCorpus.of(corpus), vector_tokens=tokens)
+
+    methods: dict[str, Method] = {}
+    record: dict[str, Any] = {"minutes": request.minutes, "seed": request.seed}
+    for name, recipe in recipes.items():
+        shares = sum(other.SHARE for key, other in recipes.items() if key not in methods)
+        job = Job(
+            corpus=corpus,
+            folder=work,
+            seed=request.seed,
+            minutes=request.minutes,
+            deadline=end.part(recipe.SHARE / shares),
+            base=request.base,
+            trained=dict(methods),
+            record=record,
+            build_words=words,
+        )
+        methods[name] = recipe.learn(job)
+    return assembly.assemble(corpus, methods, record, request.keep_examples)
+
+
+def _recipes(request: Request, corpus: Corpus) -> dict[str, Recipe]:
+    """Those asked for, in the order of the list of methods, each after those that it needs."""
+    names = default_methods(corpus, request.minutes) if request.methods is None else request.methods
+    if not names or set(names) - RECIPES.keys():
+        raise UserError(f"The methods to train are {', '.join(RECIPES)}, not {list(names)}.")
+    recipes: dict[str, Recipe] = {}
+
+    def add(name: str) -> None:
+        module = importlib.import_module(RECIPES[name])
+        for needed in module.needs(corpus) if hasattr(module, "needs") else ():
+            add(needed)
+        recipes[name] = cast(Recipe, module)
+
+    for name in filter(set(names).__contains__, RECIPES):
+        add(name)
+    if request.base is not None and not any(hasattr(each, "BASE") for each in recipes.values()):
+        raise UserError(f"The {' or '.join(recipes)} method has no base model to set.")
+    return recipes

@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import math
 import os
 from collections.abc import Callable
 from pathlib import Path
@@ -18,20 +19,31 @@ from jaxstyle.nn.losses import Params, Term
 from jaxstyle.runtime.errors import UserError
 from jaxstyle.text.corpus import Corpus
 from jaxstyle.text.vocabulary import Vocabulary
+from jaxstyle.training.clock import Deadline
 from jaxstyle.training.loop import Run
 
 MAX_WORDS = 30_000
+_READING_COST = 0.5  # Of a sentence, as a share of the cost of training on it.
+_COMPILING_SECONDS = 1.5  # For that reading.
+_SECONDS_A_REPORT = 30  # A shorter run cannot afford to report on dev.
+_LEAST_SENTENCES = 500
 VectorFile = os.PathLike[str] | str | None
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class WordCorpus:
-    """A corpus with its vocabulary, and its train and dev sentences as ids."""
+    """A corpus with its vocabulary, and its train and dev sentences as ids.
+
+    Attributes:
+        vector_tokens: How much text word vectors are trained on, over all passes.
+    """
 
     corpus: Corpus
     vocabulary: Vocabulary
     train: Encoded
     dev: Encoded
+    vector_tokens: int = cbow.TOKENS
+    _vectors: dict[int, np.ndarray] = dataclasses.field(default_factory=dict, init=False)
 
     @classmethod
     def of(cls, corpus: Corpus, min_count: int | None = None) -> "WordCorpus":
@@ -42,6 +54,31 @@ class WordCorpus:
         vocabulary = Vocabulary.build(corpus.train.sentences, min_count, MAX_WORDS)
         encode = functools.partial(Encoded.from_text, vocabulary=vocabulary)
         return cls(corpus, vocabulary, encode(corpus.train.sentences), encode(corpus.dev.sentences))
+
+    def thinned(self, tokens: float) -> "WordCorpus":
+        """With every nth training sentence, so that about this many tokens are left at most."""
+        if (nth := math.ceil(len(self.train.ids) / max(tokens, 1))) == 1:
+            return self
+        labels_NxA = self.corpus.train.labels_NxA
+        keep_N = np.arange(len(self.train)) % nth == 0
+        for labels_N in labels_NxA.T:  # A small style must not vanish.
+            for label in range(labels_N.max() + 1):
+                keep_N[np.flatnonzero(labels_N == label)[:_LEAST_SENTENCES]] = True
+        corpus = dataclasses.replace(self.corpus, train=self.corpus.train.select(keep_N))
+        train = Encoded.from_text(corpus.train.sentences, self.vocabulary)
+        return dataclasses.replace(self, corpus=corpus, train=train)
+
+    def cbow(self, size: int) -> np.ndarray:
+        """CBOW vectors, made once for all recipes."""
+        if size not in self._vectors:
+            hurried = self.vector_tokens < cbow.TOKENS
+            sentences = (
+                self.thinned(self.vector_tokens) if hurried else self
+            ).corpus.train.sentences
+            self._vectors[size] = cbow.cbow_vectors(
+                sentences, self.vocabulary, size, tokens=self.vector_tokens
+            )
+        return self._vectors[size]
 
     @property
     def style_counts(self) -> tuple[int, ...]:
@@ -70,9 +107,7 @@ class WordCorpus:
     def word_vectors(self, size: int, file: VectorFile = None) -> np.ndarray:
         """A GloVe or word2vec file's vectors, random for the words that it lacks; else CBOW's."""
         if file is None:
-            return cbow.whitened(
-                cbow.cbow_vectors(self.corpus.train.sentences, self.vocabulary, size)
-            )
+            return cbow.whitened(self.cbow(size))
         found = read_vectors(Path(file), self.vocabulary.ids.keys())
         if (width := found.table_VxD.shape[1]) != size:
             raise UserError(
@@ -114,15 +149,26 @@ class WordCorpus:
         stream: Any,
         folder: os.PathLike[str] | str | None,
         seed: int,
+        deadline: Deadline | None = None,
+        then_reads: int = 0,
     ) -> Run:
         """The run for a dataclass of settings that has `epochs` and `minutes`.
 
-        `stream` is the batches, or anything else with their `steps_per_epoch`.
+        `stream` is the batches, or anything else with their `steps_per_epoch`. Time is left
+        before the deadline for the trained network to read `then_reads` sentences.
         """
         steps = max(1, round(settings.epochs * stream.steps_per_epoch))
         identity = {"corpus": self.corpus.digest, "words": len(self.vocabulary)}
         identity |= dataclasses.asdict(settings)
-        return Run(steps, settings.minutes, folder, identity, seed, name, block=SHARD_GROUPS)
+        run = Run(steps, settings.minutes, folder, identity, seed, name, block=SHARD_GROUPS)
+        if deadline is None:
+            return run
+        return dataclasses.replace(
+            run,
+            deadline=deadline.earlier(_COMPILING_SECONDS),
+            spare_steps=_READING_COST * stream.steps_per_epoch * then_reads / len(self.train),
+            evaluations=int(np.clip(deadline.left() // _SECONDS_A_REPORT, 0, run.evaluations)),
+        )
 
     def dev_means(
         self,

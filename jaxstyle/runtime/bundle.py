@@ -75,6 +75,18 @@ def exists(folder: os.PathLike[str] | str) -> bool:
     return hosts.first(storage.path(folder).joinpath(DESCRIPTION).is_file)
 
 
+def require_free(location: os.PathLike[str] | str, overwrite: bool) -> None:
+    """Refuses a place for a new model that would lose something, before any work is done."""
+    out = storage.path(location)
+    if hosts.first(out.is_file):
+        raise UserError(f"{out} is a file. A model needs a folder.")
+    if not overwrite and hosts.first(lambda: exists(out) or any(out.glob(f"*{WEIGHTS}"))):
+        raise UserError(
+            f"There is already a model in {out}. Choose another folder, or add --overwrite "
+            "(in Python, overwrite=True)."
+        )
+
+
 def read(location: os.PathLike[str] | str) -> Bundle:
     """Opens a bundle of this format or an earlier one, as the first host sees it."""
     folder = storage.path(location)

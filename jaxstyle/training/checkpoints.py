@@ -1,18 +1,21 @@
 """A run's folder: the settings that it belongs to, and its latest state."""
 
+import contextlib
 import json
 import logging
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from typing import Any
 
 import jax
+from absl.logging import get_absl_logger
 
 from jaxstyle.runtime import hosts, storage
 from jaxstyle.runtime.errors import UserError
+from jaxstyle.training import clock
 from jaxstyle.training.step import State
 
-FORMAT = 1
+FORMAT = 2
 _RECORD = "run.json"
 
 
@@ -36,14 +39,17 @@ def claim(
                 raise UserError(
                     f"{folder} is in use for something else. Choose a new or empty folder."
                 )
-            write_record(folder, {"format": FORMAT, "settings": settings})
+            _write_record(folder, {"format": FORMAT, "settings": settings})
         return _read_record(folder)
 
     record = hosts.first(opened)
     if record["format"] > FORMAT:
         raise UserError(f"{folder} was written by a newer jaxstyle. Upgrade to resume it.")
+    old = dict(record["settings"])
+    if record["format"] == 1 and "steps" in old and settings.get("minutes") is None:
+        old.pop("minutes", None)  # A method's share of the time, which is now its deadline.
     # Each host has its own flags and its own copy of the corpus.
-    if changes := max(hosts.gather(lambda: _differences(record["settings"], settings))):
+    if changes := max(hosts.gather(lambda: _differences(old, settings))):
         raise UserError(
             f"{folder} holds a run with other settings or data ({'; '.join(changes)}). "
             "Choose another folder, or delete this one to start again."
@@ -62,7 +68,7 @@ def _read_record(folder: os.PathLike[str] | str) -> dict[str, Any]:
     return json.loads(storage.path(folder).joinpath(_RECORD).read_bytes())
 
 
-def write_record(folder: os.PathLike[str] | str, record: dict[str, Any]) -> None:
+def _write_record(folder: os.PathLike[str] | str, record: dict[str, Any]) -> None:
     storage.write({storage.path(folder) / _RECORD: json.dumps(record, indent=2) + "\n"})
 
 
@@ -71,29 +77,71 @@ def minutes_trained(folder: os.PathLike[str] | str) -> float:
     return hosts.first(lambda: _read_record(folder)).get("seconds", 0) / 60
 
 
-class Checkpoints:
-    """Keeps the latest state. A kill during a save leaves the one before.
+def discard(folder: os.PathLike[str] | str) -> None:
+    hosts.first(storage.path(folder).rmtree)
 
-    Every host writes a part of it, so all must see the folder.
+
+class Checkpoints:
+    """Keeps a run's latest state and planned length. A kill during a save leaves the one before.
+
+    Every host writes a part of it, so all must see the folder. With no folder, nothing is kept.
     """
 
-    def __init__(self, folder: os.PathLike[str] | str):
-        import orbax.checkpoint as ocp  # Slow to import, and only training needs it.
+    def __init__(self, folder: os.PathLike[str] | str | None, settings: dict[str, Any]):
+        self._folder, self._saved_at = folder, clock.now()
+        self._record = {} if folder is None else claim(folder, settings)
+        if folder is None:
+            return
+        with _quiet():
+            import orbax.checkpoint as ocp  # Slow to import, and only training needs it.
 
-        logging.getLogger("absl").setLevel(logging.ERROR)
-        self._args = ocp.args
-        options = ocp.CheckpointManagerOptions(
-            max_to_keep=1, enable_async_checkpointing=False, cleanup_tmp_directories=True
-        )
-        path = storage.resolved(folder) / "checkpoints"
-        self._manager = ocp.CheckpointManager(path, options=options)
+            self._args = ocp.args
+            options = ocp.CheckpointManagerOptions(
+                max_to_keep=1, enable_async_checkpointing=False, cleanup_tmp_directories=True
+            )
+            path = storage.resolved(folder) / "checkpoints"
+            self._manager = ocp.CheckpointManager(path, options=options)
+
+    @property
+    def steps(self) -> int | None:
+        """How long the run is to be, once that is decided."""
+        return self._record.get("steps")
+
+    def plan(self, steps: int) -> None:
+        self._record["steps"] = steps
+        if self._folder is not None:
+            _write_record(self._folder, self._record)
+
+    def unsaved_seconds(self) -> float:
+        return clock.now() - self._saved_at
 
     def restore(self, like: State) -> State:
         """The latest state, laid out on the devices of `like`; `like` itself if there is none."""
-        step = self._manager.latest_step()
-        if step is None:
-            return like
-        return self._manager.restore(step, args=self._args.StandardRestore(like))
+        with _quiet():
+            if self._folder is not None and (step := self._manager.latest_step()) is not None:
+                like = self._manager.restore(step, args=self._args.StandardRestore(like))
+        self._saved_at = clock.now()
+        return like
 
-    def save(self, state: State) -> None:
-        self._manager.save(int(jax.device_get(state.step)), args=self._args.StandardSave(state))
+    def save(self, state: State, steps: int) -> None:
+        if self._folder is not None:
+            with _quiet():
+                step = int(jax.device_get(state.step))
+                self._manager.save(step, args=self._args.StandardSave(state))
+        self._record["seconds"] = self._record.get("seconds", 0) + self.unsaved_seconds()
+        self.plan(steps)
+        self._saved_at = clock.now()
+
+
+@contextlib.contextmanager
+def _quiet() -> Iterator[None]:
+    """Orbax logs through absl, which gives the root logger a handler unless it has one."""
+    absl, root, stand_in = get_absl_logger(), logging.getLogger(), logging.NullHandler()
+    level = absl.level
+    absl.setLevel(logging.ERROR)
+    root.addHandler(stand_in)
+    try:
+        yield
+    finally:
+        root.removeHandler(stand_in)
+        absl.setLevel(level)

@@ -1,10 +1,11 @@
 """The loop that trains every model."""
 
+import collections
+import contextlib
 import dataclasses
 import os
 import sys
-import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import jax
@@ -14,7 +15,7 @@ import tqdm
 from jaxstyle.nn.losses import Params
 from jaxstyle.runtime import hosts
 from jaxstyle.runtime.errors import UserError
-from jaxstyle.training import checkpoints
+from jaxstyle.training import checkpoints, clock
 from jaxstyle.training.step import (
     AXIS,
     Metrics,
@@ -23,11 +24,13 @@ from jaxstyle.training.step import (
     initial_state,
     make_mesh,
     make_steps,
+    replicated,
     stacked,
 )
 
-_STRIDE = 25  # Updates in one compiled call.
+Advance = Callable[[State, int, int, int], tuple[State, Metrics]]
 _TIMING_SECONDS = 2.0
+_PLANNED = 0.93  # Of the time to a deadline, so that a steady machine keeps to the first plan.
 
 
 @dataclasses.dataclass(frozen=True)
@@ -43,6 +46,12 @@ class Run:
         evaluations: How many times dev metrics are shown.
         save_seconds: The time between checkpoints.
         block: How many entries of a batch belong together; see `make_mesh`.
+        stride: Updates in one compiled call. Clocks and signals are heeded between calls, so one
+            should take about a second. It does not change the result.
+        deadline: Lowers `steps` as `minutes` does, and again whenever the run falls behind, so
+            that the schedule still runs to its end. A checkpoint keeps the count that then stood.
+            Two strides are made whatever the time.
+        spare_steps: The time of this many updates is left free before the deadline.
     """
 
     steps: int
@@ -54,6 +63,14 @@ class Run:
     evaluations: int = 5
     save_seconds: float = 40.0
     block: int = 1
+    stride: int = 25
+    deadline: clock.Deadline | None = None
+    spare_steps: float = 0.0
+
+    def fitting(self, seconds: float, pace: float, done: int, most: int) -> int:
+        """The step that it can reach in `seconds`, at `pace` seconds a step."""
+        reached = done + int(seconds / max(pace, 1e-9) - self.spare_steps)
+        return min(most, max(reached, done, 2 * self.stride))
 
 
 def train(
@@ -63,83 +80,123 @@ def train(
     run: Run,
     evaluate: Callable[[Params], Mapping[str, float | str]] | None = None,
     devices: Sequence[jax.Device] | None = None,
+    frozen: Any = None,
 ) -> Params:
     """Trains, or resumes, and returns the parameters as NumPy arrays.
 
     `batches(step)` gives a pytree whose arrays are split over the devices by their first axis.
     `evaluate(params)` gives dev figures and sample texts to show. Every host calls both.
+    `frozen` is a pytree of arrays, put on the devices once, that losses find in their `Context`.
+    Ctrl-C and SIGTERM save a checkpoint before they take effect.
     """
     mesh = make_mesh(batches(0), devices, run.block)
-    compiled = make_steps(objectives, mesh)
-
-    def say(message: str) -> None:
-        if hosts.index() == 0:
-            tqdm.tqdm.write(message, file=sys.stderr)
-
-    if mesh.size > mesh.shape[AXIS]:
-        say(f"{run.name}: only {mesh.shape[AXIS]} of {mesh.size} devices can share these batches.")
+    compiled, frozen = make_steps(objectives, mesh), replicated(frozen, mesh)
+    if mesh.size > (ways := mesh.shape[AXIS]):
+        clock.say(f"{run.name}: only {ways} of {mesh.size} devices can share these batches.")
 
     def advance(state: State, start: int, stop: int, steps: int) -> tuple[State, Metrics]:
         stack = [batches(step) for step in range(start, stop)]
-        stack += stack[-1:] * (_STRIDE - len(stack))
-        return compiled(state, stacked(stack, mesh), stop - start, steps)
+        stack += stack[-1:] * (run.stride - len(stack))
+        return compiled(state, stacked(stack, mesh), stop - start, steps, frozen)
 
     def fresh() -> State:
         return initial_state(params, objectives, run.seed, mesh)
 
-    record: dict[str, Any] = {}
-    if run.folder is not None:
-        identity = {"steps": run.steps, "minutes": run.minutes, "seed": run.seed}
-        record = checkpoints.claim(run.folder, {**run.settings, **identity})
-    if "steps" not in record:
-        record["steps"] = run.steps
-        if run.minutes is not None:
-            fitting = 60 * run.minutes / _seconds_a_step(advance, fresh(), run.steps)
-            record["steps"] = max(1, min(run.steps, int(fitting)))
-        if run.folder is not None:
-            checkpoints.write_record(run.folder, record)
-    steps = record["steps"]
+    identity = {"steps": run.steps, "minutes": run.minutes, "seed": run.seed}
+    store = checkpoints.Checkpoints(run.folder, {**run.settings, **identity})
+    if store.steps is None:
+        store.plan(_planned(run, advance, fresh))
+    return _proceed(store.restore(fresh()), advance, run, store, evaluate)
 
-    store = None if run.folder is None else checkpoints.Checkpoints(run.folder)
-    state = store.restore(fresh()) if store else fresh()
-    done, saved_at = int(state.step), time.monotonic()
-    shown = {steps * (n + 1) // run.evaluations for n in range(run.evaluations)}
-    stops = sorted(stop for stop in {*range(0, steps, _STRIDE), *shown, steps} if stop > done)
+
+def _planned(run: Run, advance: Advance, fresh: Callable[[], State]) -> int:
+    """The number of steps that fit, from the time of a few that are thrown away."""
+    if run.minutes is None and run.deadline is None:
+        return run.steps
+    state, _ = jax.block_until_ready(advance(fresh(), 0, 1, run.steps))
+    seconds = min(_TIMING_SECONDS, run.deadline.left() / 50) if run.deadline else _TIMING_SECONDS
+    start, count = clock.now(), 0
+    while not count or (clock.now() - start < seconds and count < run.steps):
+        stop = count + (run.stride if count else -(-run.stride // 4))
+        state, _ = jax.block_until_ready(advance(state, count, stop, run.steps))
+        count = stop
+    steps, pace = run.steps, (clock.now() - start) / count
+    if run.minutes is not None:
+        steps = max(1, min(steps, int(60 * run.minutes / pace)))
+    if run.deadline is not None:
+        left = run.deadline.left()
+        steps = run.fitting(_PLANNED * left, pace, 0, steps)
+        if (over := steps * pace - left) >= 1:
+            clock.say(
+                f"{run.name}: there is too little time for this data on this machine. Even "
+                f"{steps} steps, too few to learn much, run {over:.0f} s over. Allow more minutes."
+            )
+    return steps
+
+
+def _proceed(
+    state: State,
+    advance: Advance,
+    run: Run,
+    store: checkpoints.Checkpoints,
+    evaluate: Callable[[Params], Mapping[str, float | str]] | None,
+) -> Params:
+    done, most = int(state.step), store.steps or run.steps
+    steps, pace = most, _Pace()
+
+    def save() -> None:
+        _require_finite(state.params, run, done)
+        store.save(state, steps)
+
     interval = 0.5 if sys.stderr.isatty() else 30
-    with tqdm.tqdm(
+    bar = tqdm.tqdm(
         desc=run.name, total=steps, initial=done, mininterval=interval, disable=hosts.index() > 0
-    ) as bar:
-        for stop in stops:
+    )
+    with bar, clock.signals_held() as stop_here:
+        while done < steps:
+            marks = [steps * (n + 1) // run.evaluations for n in range(run.evaluations)]
+            stop = min(
+                n for n in (*marks, steps, (done // run.stride + 1) * run.stride) if n > done
+            )
             state, metrics = advance(state, done, stop, steps)
             _require_finite(metrics, run, stop)
             bar.set_postfix_str(_format(jax.tree.map(float, metrics)), refresh=False)
             bar.update(stop - done)
             done = stop
-            if done == steps or _since(saved_at) >= run.save_seconds:
-                _require_finite(state.params, run, done)
-                if store and run.folder is not None:
-                    store.save(state)
-                    record["seconds"] = record.get("seconds", 0) + time.monotonic() - saved_at
-                    checkpoints.write_record(run.folder, record)
-                saved_at = time.monotonic()
-            if evaluate and done in shown:
-                figures = evaluate(jax.device_get(state.params))
-                say(f"{run.name}, step {done}: {_format(figures)}")
+            stop_here(save)
+            if run.deadline and done < steps and (seconds := pace.at(done)):
+                left = run.deadline.left() - sum(pace.pauses.values())
+                bar.total = steps = run.fitting(left, seconds, done, most)
+            if done == steps or store.unsaved_seconds() >= run.save_seconds:
+                with pace.paused("save"):
+                    save()
+            if evaluate and done in marks:
+                with pace.paused("evaluate"):
+                    figures = evaluate(jax.device_get(state.params))
+                clock.say(f"{run.name}, step {done}: {_format(figures)}")
     return jax.device_get(state.params)
 
 
-def _since(start: float) -> float:
-    """Seconds by the first host's clock, so that all hosts decide alike."""
-    return hosts.first(lambda: time.monotonic() - start)
+class _Pace:
+    """The seconds that a step has lately taken, and that each kind of pause last took."""
 
+    def __init__(self) -> None:
+        self.pauses: dict[str, float] = {}
+        self._paused = 0.0
+        self._readings: collections.deque[tuple[int, float]] = collections.deque(maxlen=10)
 
-def _seconds_a_step(advance: Callable[..., Any], state: State, steps: int) -> float:
-    state, _ = jax.block_until_ready(advance(state, 0, 1, steps))
-    start, count = time.monotonic(), 0
-    while _since(start) < _TIMING_SECONDS and count < steps:
-        state, _ = jax.block_until_ready(advance(state, count, count + _STRIDE, steps))
-        count += _STRIDE
-    return _since(start) / count
+    def at(self, step: int) -> float | None:
+        """None at first, as the first call may have compiled."""
+        self._readings.append((step, clock.now() - self._paused))
+        (first, start), (_, end) = self._readings[0], self._readings[-1]
+        return (end - start) / (step - first) if step > first else None
+
+    @contextlib.contextmanager
+    def paused(self, kind: str) -> Iterator[None]:
+        start = clock.now()
+        yield
+        self.pauses[kind] = clock.now() - start
+        self._paused += self.pauses[kind]
 
 
 def _require_finite(tree: Any, run: Run, step: int) -> None:

@@ -25,6 +25,7 @@ class Context(NamedTuple):
 
     step: Array
     keys_B: Array
+    frozen: Any = None  # Arrays that are read, but neither trained nor checkpointed.
 
 
 Loss = Callable[[Params, Any, Context], dict[str, Term]]
@@ -116,6 +117,12 @@ def stacked(batches: Sequence[Any], mesh: Mesh) -> Any:
     return jax.tree.map(place, *batches)
 
 
+def replicated(arrays: Any, mesh: Mesh) -> Any:
+    """A copy on every device. Each host supplies its own, so nothing travels between hosts."""
+    whole = NamedSharding(mesh, PartitionSpec())
+    return jax.tree.map(lambda x: jax.make_array_from_callback(x.shape, whole, lambda _: x), arrays)
+
+
 def initial_state(params: Params, objectives: Sequence[Objective], seed: int, mesh: Mesh) -> State:
     def build(params: Params) -> State:
         optimizers = tuple(each.optimizer.init(each.own(params)) for each in objectives)
@@ -144,21 +151,22 @@ def _gradients(
 
 
 def make_steps(objectives: Sequence[Objective], mesh: Mesh) -> Callable[..., tuple[State, Metrics]]:
-    """Compiles `(state, batches, count, total steps) -> (state, mean metrics)`.
+    """Compiles `(state, batches, count, total steps[, frozen]) -> (state, mean metrics)`.
 
     It makes an update, in which the objectives go in turn, for each of the first `count` of a stack
     of batches. On a CPU, mapping fresh working memory for a call costs half as much as an update.
     """
 
     @jax.jit  # Traced once, though it is called twice below.
-    def update(state: State, batch: Any, steps: Array) -> tuple[State, Metrics]:
+    def update(state: State, batch: Any, steps: Array, frozen: Any) -> tuple[State, Metrics]:
         rows = len(jax.tree.leaves(batch)[0])
         numbers = jax.lax.axis_index(AXIS) * rows + jnp.arange(rows)
         key, *keys = jax.random.split(state.key, len(objectives) + 1)
         params, optimizers = state.params, []
         metrics: Metrics = {}
         for objective, optimizer, own_key in zip(objectives, state.optimizers, keys, strict=True):
-            context = Context(state.step, jax.vmap(jax.random.fold_in, (None, 0))(own_key, numbers))
+            keys_B = jax.vmap(jax.random.fold_in, (None, 0))(own_key, numbers)
+            context = Context(state.step, keys_B, frozen)
             gradients, means = _gradients(objective, params, batch, context)
             own = objective.own(params)
             updates, optimizer = objective.optimizer.update(gradients, optimizer, own)
@@ -168,9 +176,11 @@ def make_steps(objectives: Sequence[Objective], mesh: Mesh) -> Callable[..., tup
             metrics |= means
         return State(state.step + 1, key, params, tuple(optimizers)), metrics
 
-    def updates(state: State, batches: Any, count: Array, steps: Array) -> tuple[State, Metrics]:
+    def updates(
+        state: State, batches: Any, count: Array, steps: Array, frozen: Any
+    ) -> tuple[State, Metrics]:
         def one(n: Array, state: State) -> tuple[State, Metrics]:
-            return update(state, jax.tree.map(lambda stack: stack[n], batches), steps)
+            return update(state, jax.tree.map(lambda stack: stack[n], batches), steps, frozen)
 
         def add(n: Array, carry: tuple[State, Metrics]) -> tuple[State, Metrics]:
             state, metrics = one(n, carry[0])
@@ -180,6 +190,10 @@ def make_steps(objectives: Sequence[Objective], mesh: Mesh) -> Callable[..., tup
         return jax.lax.fori_loop(0, count, add, (state, zeros))
 
     whole = PartitionSpec()
-    specs = (whole, _SPLIT, whole, whole)
+    specs = (whole, _SPLIT, whole, whole, whole)
     mapped = jax.shard_map(updates, mesh=mesh, in_specs=specs, out_specs=whole, check_vma=False)
-    return jax.jit(mapped, donate_argnums=0)
+
+    def steps(state: State, batches: Any, count: Array, total: Array, frozen: Any = None) -> Any:
+        return mapped(state, batches, count, total, frozen)
+
+    return jax.jit(steps, donate_argnums=0)

@@ -19,7 +19,7 @@ import numpy as np
 import pytest
 
 import jaxstyle
-from jaxstyle.runtime import hosts
+from jaxstyle.runtime import devices, hosts
 from jaxstyle.runtime.errors import UserError
 from jaxstyle.training.loop import Run
 from tests import hosts_job as job
@@ -69,7 +69,7 @@ def launch(name, workdir, place, count, devices, *flags):
             stack.callback(process.kill)
             processes.append(process)
         if processes[-1].wait(600) == -signal.SIGKILL:
-            processes[0].terminate()  # By itself it may take 100 seconds to notice.
+            processes[0].kill()  # By itself it may take 100 seconds to notice.
         statuses = [process.wait(600) for process in processes]
     ended = []
     for host, status in enumerate(statuses):
@@ -206,11 +206,11 @@ def test_variables_that_name_no_place_are_refused(initialize, monkeypatch, varia
 
 def test_each_device_takes_a_part_and_keeps_its_own_weights(monkeypatch):
     class Network:
-        @hosts.per_device
+        @devices.per_device
         def weights(self):
             return jax.device_put(np.ones(2))
 
-    monkeypatch.setattr(hosts, "_DEVICE_ITEMS", 2)
+    monkeypatch.setattr(devices, "_DEVICE_ITEMS", 2)
     network, together = Network(), threading.Barrier(3, timeout=60)
 
     def work(part):
@@ -218,7 +218,7 @@ def test_each_device_takes_a_part_and_keeps_its_own_weights(monkeypatch):
         assert network.weights is network.weights
         return [(item, network.weights.device.id) for item in part]
 
-    results = hosts.over_devices(work, list("abcdefg"))
+    results = devices.over_devices(work, list("abcdefg"))
     assert results == list(zip("abcdefg", [0, 0, 1, 1, 2, 2, 2], strict=True))
 
 
@@ -226,5 +226,5 @@ def test_each_device_takes_a_part_and_keeps_its_own_weights(monkeypatch):
 def test_two_devices_rewrite_as_one(toy_model, toy_data, monkeypatch, method):
     texts = toy_data.corpus.dev.sentences[:6]
     expected = toy_model.transfer(texts, "positive", method=method)
-    monkeypatch.setattr(hosts, "_DEVICE_ITEMS", 3)
+    monkeypatch.setattr(devices, "_DEVICE_ITEMS", 3)
     assert toy_model.transfer(texts, "positive", method=method) == expected != texts

@@ -47,9 +47,9 @@ def test_a_workdir_may_be_in_a_bucket(bucket, tmp_path):
     binary.claim(workdir, {"size": 3})
     assembly.write_outputs({("a", "b"): ["café"]}, workdir / "outputs" / "test")
     binary.write_results(workdir, {"bleu": 1.5}, 0)
-    checkpoints.Checkpoints(workdir / "editor")
+    checkpoints.Checkpoints(workdir / "editor", {})
     assert str(ocp.CheckpointManager.call_args.args[0]) == "gs://b/run/editor/checkpoints"
-    names = ["outputs/test.a.txt", "results.json", "run.json"]
+    names = ["editor/run.json", "outputs/test.a.txt", "results.json", "run.json"]
     assert bucket.find("/b") == [f"/b/run/{name}" for name in names]
     assert bucket.cat("/b/run/outputs/test.a.txt").decode() == "café\n"
     assert json.loads(bucket.cat("/b/run/results.json"))["bleu"] == 1.5
@@ -63,7 +63,6 @@ def test_a_model_is_trained_into_a_bucket_and_used_from_it(
 ):
     fit = mock.Mock(return_value=toy_model)
     monkeypatch.setattr("jaxstyle.recipes.train.fit", fit)
-    monkeypatch.setattr("jaxstyle.cli.train._describe", str)
     train = ["train", "--out=gs://b/model", f"--data={toy_folders['tense']}"]
     assert main(train) == 0 and "--model=gs://b/model " in capsys.readouterr().out
     assert str(fit.call_args.args[3]) == "gs://b/model.training"

@@ -105,3 +105,15 @@ def test_a_checkpoint_of_format_1_resumes(tmp_path):
     resumed = fit(Run(100, folder=folder), lambda n: asked.append(n) or batch(n))
     assert asked[1] == 50
     np.testing.assert_allclose(resumed["a"], fit(Run(100))["a"], atol=1e-4)
+
+
+def test_frozen_arrays_reach_the_loss_but_not_the_checkpoint(tmp_path):
+    def loss(params, x, context):
+        assert isinstance(context.frozen["goal"], jax.core.Tracer)
+        return {"error": Term((params["a"] - context.frozen["goal"].mean()) ** 2, jnp.ones(()))}
+
+    goal = jnp.asarray(np.random.default_rng(0).normal(2, 1, 200_000))
+    run, objectives = Run(150, folder=tmp_path, stride=4), [Objective(loss, adam(0.1))]
+    params = train({"a": jnp.zeros(())}, objectives, batch, run, frozen={"goal": goal})
+    np.testing.assert_allclose(params["a"], goal.mean(), atol=0.01)
+    assert sum(path.stat().st_size for path in tmp_path.rglob("*") if path.is_file()) < 50_000

@@ -17,6 +17,7 @@ from jaxstyle.nn.losses import Params
 from jaxstyle.runtime import hosts
 
 _BATCHES = 800  # Of about 4,000 tokens each; more text changes little.
+MOST_TOKENS = 4000 * _BATCHES
 
 
 @functools.partial(jax.jit, static_argnums=0, donate_argnums=5)
