@@ -1,8 +1,10 @@
+import argparse
 import dataclasses
 import functools
 import http.server
 import io
 import socket
+import sys
 import tarfile
 import threading
 
@@ -10,7 +12,8 @@ import numpy as np
 import pytest
 
 from jaxstyle import corpora
-from jaxstyle.cli import data, main, train
+from jaxstyle.cli import data, main
+from jaxstyle.corpora import published
 from jaxstyle.runtime.errors import UserError
 from jaxstyle.text.corpus import read_corpus
 
@@ -41,10 +44,10 @@ def server(tmp_path, monkeypatch):
     server.url = f"http://127.0.0.1:{server.server_port}"
     server.files = {f"/sentiment.{name}": text.encode() for name, text in FILES.items()}
     server.asked, server.missing_bytes, elsewhere = [], 0, []
-    blobs = {name: corpora.blob_hash(text.encode()) for name, text in FILES.items()}
-    for name, published in corpora.PUBLISHED.items():
-        assert published.blobs.keys() == blobs.keys()
-        local = dataclasses.replace(published, url=server.url, blobs=blobs)
+    blobs = {name: published.blob_hash(text.encode()) for name, text in FILES.items()}
+    for name, real in corpora.PUBLISHED.items():
+        assert real.blobs.keys() == blobs.keys()
+        local = dataclasses.replace(real, url=server.url, blobs=blobs)
         monkeypatch.setitem(corpora.PUBLISHED, name, local)
 
     def only_the_server(resolve, host, port, *args, **kwargs):
@@ -99,28 +102,31 @@ def prepared(tmp_path, monkeypatch):
             return enumerate(dict(zip(("note", "tone", "stars"), r, strict=True)) for r in rows)
 
     monkeypatch.setenv("TFDS_DATA_DIR", str(tmp_path / "prepared"))
-    with corpora._settings():
+    with corpora.tfds._settings():
         builder = Notes(data_dir=tmp_path / "prepared")
         builder.download_and_prepare(file_format="parquet")
     return builder.data_path
 
 
 def read_data(*arguments):
-    parser = main._Parser()
-    train.add_arguments(parser)
-    return data.read(parser.parse_args(["--out=model", *arguments]))
+    parser = argparse.ArgumentParser()
+    data.add_arguments(parser)
+    return data.read(parser.parse_args(arguments))
 
 
 def test_the_hash_is_gits():
-    assert corpora.blob_hash(b"hello\n") == "ce013625030ba8dba906f756967f9e9ca394464a"
+    assert published.blob_hash(b"hello\n") == "ce013625030ba8dba906f756967f9e9ca394464a"
 
 
 @pytest.mark.parametrize("name", corpora.PUBLISHED)
-def test_a_published_corpus_is_its_files_and_is_downloaded_once(name, server, tmp_path, capsys):
+def test_a_published_corpus_is_its_files_and_is_downloaded_once(
+    name, server, tmp_path, capsys, monkeypatch
+):
+    monkeypatch.setitem(sys.modules, "tensorflow_datasets", None)
     (by_hand := tmp_path / "by hand").mkdir()
     for file, text in FILES.items():
         split, label = file.split(".")
-        (by_hand / f"{split}.{corpora.STYLES[int(label)]}.txt").write_text(text, "utf-8")
+        (by_hand / f"{split}.{published.STYLES[int(label)]}.txt").write_text(text, "utf-8")
     corpus = read_corpus([name])
     assert corpus.digest == read_corpus([str(by_hand)]).digest
     assert corpus.sentences("test", "positive") == FILES["test.1"].splitlines()
@@ -154,15 +160,30 @@ def test_a_bad_download_is_one_message_and_a_retry_works(
     assert main.main(["train", "--out=model", "--data=shen_yelp"]) == 1
     out, messages = capsys.readouterr()
     _, failure = messages.splitlines()
-    assert not out and "Cannot download and prepare shen_yelp" in failure and cause in failure
+    assert not out and "Cannot download shen_yelp" in failure and cause in failure
     assert not [path for path in tmp_path.rglob("*") if path.is_file()]
     server.files, server.missing_bytes = good, 0
     assert read_corpus(["shen_yelp"]).sentences("dev", "positive") == FILES["dev.1"].splitlines()
 
 
+def test_a_cache_that_cannot_be_written_is_one_message(server, tmp_path):
+    (tmp_path / "cache").write_text("a file")
+    with pytest.raises(UserError, match=r"Cannot keep shen_yelp.*JAXSTYLE_CACHE"):
+        read_corpus(["shen_yelp"])
+    assert not server.asked
+
+
+def test_a_published_corpus_is_a_tfds_dataset_too():
+    import tensorflow_datasets as tfds
+
+    corpora.register()
+    assert tfds.builder_cls("li_amazon").name == "li_amazon"
+    assert read_corpus(["tfds:shen_yelp"]).digest == read_corpus(["shen_yelp"]).digest
+
+
 def test_yelp_polarity_is_unpacked_split_and_named_without_tensorflow(server, monkeypatch):
     tables = {
-        "train": '"1","Cold soup.\\nI won\'t return."\n"2","Great pie!"\n',
+        "train": '"1","Cold soup.\\nI won\'t return."\n"2","Great \\""pie\\""!"\n',
         "test": '"1","Too slow."\n"2","Kind staff. 5 stars."\n',
     }
     with tarfile.open(fileobj=(archive := io.BytesIO()), mode="w:gz") as tar:
@@ -180,7 +201,7 @@ def test_yelp_polarity_is_unpacked_split_and_named_without_tensorflow(server, mo
     assert corpus.sentences("train", "negative") == ["cold soup .", "i wo n't return ."]
     assert corpus.sentences("test", "positive") == ["kind staff .", "_num_ stars ."]
     renamed = read_data("--data=tfds:yelp_polarity_reviews", "--labels=bad=1", "--labels=good=2")
-    assert renamed.sentences("train", "good") == ["great pie !"]
+    assert renamed.sentences("train", "good") == ["great `` pie '' !"]
 
 
 def test_a_prepared_dataset_is_read_by_its_own_columns_or_by_named_ones(prepared):

@@ -1,10 +1,8 @@
-"""Corpora that are fetched by name, through TensorFlow Datasets and without TensorFlow."""
+"""Reads `tfds:NAME` through TensorFlow Datasets, patched so that it needs no TensorFlow."""
 
 import contextlib
-import dataclasses
 import functools
 import glob
-import hashlib
 import importlib
 import importlib.util
 import io
@@ -21,11 +19,11 @@ from typing import Any
 
 import numpy as np
 
+from jaxstyle.corpora.published import PUBLISHED, STYLES, download
 from jaxstyle.runtime.cache import cache_folder
 from jaxstyle.runtime.errors import UserError
 
 TFDS_PREFIX = "tfds:"
-STYLES = ("negative", "positive")  # Of the published corpora, whose files end in .0 and .1.
 # What a dataset's labels mean, where their own names do not say.
 LABELS = {"yelp_polarity_reviews": {"negative": ["1"], "positive": ["2"]}}
 
@@ -35,63 +33,9 @@ _DATASET = re.compile(r"(\w+)(/[\w.-]+)?(:\d+(\.[\d*]+){2})?")
 _RETRIES = 2  # TFDS's own 10 take over three minutes to find that there is no network.
 
 
-@dataclasses.dataclass(frozen=True)
-class Published:
-    """Files `sentiment.SPLIT.LABEL` under a URL, and the git blob hash of each "SPLIT.LABEL"."""
-
-    credit: str
-    url: str
-    blobs: Mapping[str, str]
-
-
-PUBLISHED = {
-    "shen_yelp": Published(
-        "Sentences of Yelp reviews, from Shen et al. (2017).",
-        "https://raw.githubusercontent.com/shentianxiao/language-style-transfer/"
-        "f078a9d342705ea62b04dd3ac5926d3467c2ac63/data/yelp",
-        {
-            "train.0": "036fc63dbd061c90f6ee7239153a091e65efebaf",
-            "train.1": "bacfff7637e2e98b9c37590c29e81f0ec99bf7ab",
-            "dev.0": "1d011d817f637bece07533d8ef8e70227298f980",
-            "dev.1": "f36e27ed83f3581ed17470ed4add7a2e56845df5",
-            "test.0": "897fb6c896404c65f6dc062a9827f2d6b586ad59",
-            "test.1": "219a8fb4b7c10520f21422e273dc38c72c0100c9",
-        },
-    ),
-    "li_amazon": Published(
-        "Sentences of Amazon reviews, from Li et al. (2018) and He and McAuley (2016).",
-        "https://raw.githubusercontent.com/lijuncen/Sentiment-and-Style-Transfer/"
-        "14a48fa3f49a5d0020083830901037a4640deab4/data/amazon",
-        {
-            "train.0": "fb85465678d4d1a9c02ec2107813c77bf290ffc9",
-            "train.1": "716a1737620c68250f19c31ae80195561c55a24f",
-            "dev.0": "eee39d0f988caf3a0ef4379c2cbed3bb229f3fb1",
-            "dev.1": "b380e60b982716ef8cec8ab3e6e233583c9fe8af",
-            "test.0": "22d0e2f75fd8702ced7f9bc423f6de1bfcd25318",
-            "test.1": "8719c4ddad7e30caddc64b8242e53eadee07c41d",
-        },
-    ),
-}
-
-
 def is_dataset(source: str) -> bool:
     """Whether a source is `tfds:NAME`, and no local path."""
     return source.startswith(TFDS_PREFIX) and not os.path.exists(source)
-
-
-def is_published(source: str) -> bool:
-    """Whether a source is a published corpus's name, and no local path."""
-    return source in PUBLISHED and not os.path.exists(source)
-
-
-def locate(source: str) -> pathlib.Path:
-    """The path that a source means: for a published corpus its folder, made on first use."""
-    if not is_published(source):
-        return pathlib.Path(source).expanduser()
-    folder = cache_folder("corpora") / source
-    if not folder.is_dir():
-        _write_folder(source, folder)
-    return folder
 
 
 def labels_of(source: str) -> Mapping[str, list[str]]:
@@ -133,11 +77,6 @@ def read_rows(
             ) from error
 
 
-def blob_hash(content: bytes) -> str:
-    """What `git hash-object` prints for a file."""
-    return hashlib.sha1(b"blob %d\0%b" % (len(content), content)).hexdigest()
-
-
 @functools.cache
 def register() -> None:
     """Defines a TFDS builder for each published corpus, under the same name."""
@@ -160,40 +99,16 @@ def register() -> None:
             )
 
         def _split_generators(self, dl_manager: Any) -> dict[str, Any]:
-            published = PUBLISHED[self.name]
-            splits: dict[str, list[tuple[int, bytes]]] = {}
-            for name, blob in published.blobs.items():
-                url = f"{published.url}/sentiment.{name}"
-                content = dl_manager.download(url).read_bytes()
-                if (found := blob_hash(content)) != blob:
-                    raise UserError(f"{url} arrived damaged: its hash is {found}, not {blob}")
-                split, label = name.split(".")
-                splits.setdefault(split, []).append((int(label), content))
-            return {split: self._generate_examples(files) for split, files in splits.items()}
+            splits: dict[str, list[dict[str, str]]] = {}
+            for split, style, lines in download(self.name):
+                splits.setdefault(split, []).extend({"text": s, "label": style} for s in lines)
+            return {split: self._generate_examples(rows) for split, rows in splits.items()}
 
-        def _generate_examples(self, files: list[tuple[int, bytes]]) -> Iterator[tuple[int, Any]]:
-            return enumerate(
-                {"text": _text(line), "label": label}
-                for label, content in files
-                for line in content.splitlines()
-            )
+        def _generate_examples(self, rows: list[dict[str, str]]) -> Iterator[tuple[int, Any]]:
+            return enumerate(rows)
 
     for name in PUBLISHED:
         type(name, (Sentences,), {"name": name, "__module__": __name__})
-
-
-def _write_folder(name: str, folder: pathlib.Path) -> None:
-    """Writes a published corpus as SPLIT.STYLE.txt files, which appear together or not at all."""
-    files: dict[str, list[str]] = {}
-    for split, text, style in read_rows(name):
-        files.setdefault(f"{split}.{style}.txt", []).append(f"{text}\n")
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-        (draft := pathlib.Path(scratch, name)).mkdir()
-        for file, lines in files.items():
-            (draft / file).write_text("".join(lines), "utf-8")
-        if not folder.is_dir():  # Another process may have been faster.
-            draft.rename(folder)
 
 
 def _base_name(source: str) -> str:
