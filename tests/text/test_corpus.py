@@ -1,6 +1,7 @@
 import pytest
 
 from jaxstyle.runtime.errors import UserError
+from jaxstyle.text import tokens
 from jaxstyle.text.corpus import read_corpus
 from jaxstyle.text.sentences import MAX_TOKENS
 
@@ -22,6 +23,40 @@ def test_train_is_cleaned_and_test_is_kept_as_given(tmp_path):
     assert corpus.train.labels_NxA.tolist() == [[0], [1]]
     assert corpus.sentences("test", "bad") == ["z", "seen", "z"]
     assert (corpus.audit.duplicates, corpus.audit.conflicts, corpus.audit.leaks) == (1, 1, 1)
+
+
+def test_raw_text_is_kept_row_for_row(tmp_path):
+    a = [f"It's  A{i}, OK?" for i in range(50)]
+    files = {"train_a": [*a, a[0].upper()], "train_b": ["as is ."], "test_b": ["Last."]}
+    corpus = read_corpus([folder(tmp_path / "a", **files)])
+    for split in (corpus.train, corpus.dev, corpus.test):
+        assert [" ".join(tokens.words(raw)) for raw in split.raw] == split.sentences
+    both = corpus.raw_sentences("train", "a") + corpus.raw_sentences("dev", "a")
+    assert sorted(both) == sorted(f"It's A{i}, OK?" for i in range(50))
+    assert corpus.raw_sentences("train", "b")[0] is corpus.sentences("train", "b")[0]
+    assert corpus.unpaired("a") == corpus.raw_sentences("train", "a")
+    assert corpus.pairs == {"train": [], "dev": [], "test": []}
+
+
+def test_only_the_raw_digest_sees_case(tmp_path):
+    one, other = (
+        read_corpus([folder(tmp_path / str(i), train_a=[text], train_b=["b"])])
+        for i, text in enumerate(["Yes!", "yes!"])
+    )
+    assert one.raw_digest != other.raw_digest
+    # Checkpoints resume by this value.
+    assert one.digest == other.digest and one.digest.startswith("0b27063a90c4cc27")
+
+
+def test_a_table_and_a_folder_are_read_together(tmp_path):
+    (tmp_path / "a.csv").write_text("body,stars\nDéçu.,1\nBon.,5\n", "cp1252")
+    specs = [
+        tmp_path / "a.csv",
+        "tense=" + folder(tmp_path / "b", train_past=["x"], train_now=["y"]),
+    ]
+    corpus = read_corpus(specs, "body", "stars", {"bad": [1], "good": [5]}, "cp1252")
+    assert corpus.attributes == {"stars": ("bad", "good"), "tense": ("now", "past")}
+    assert corpus.unpaired("bad") == ["Déçu."]
 
 
 def test_a_sentence_in_two_folders_is_one_row_with_both_labels(tmp_path):

@@ -1,7 +1,8 @@
+import pandas as pd
 import pytest
 
 from jaxstyle.runtime.errors import UserError
-from jaxstyle.text import datasets
+from jaxstyle.text import datasets, labelled
 
 REVIEWS = """\
 text,stars
@@ -70,7 +71,63 @@ def test_a_column_of_identifiers_is_no_label(tmp_path):
         datasets.from_table(tmp_path / "a.csv")
 
 
-@pytest.mark.parametrize("examples", ["one text", ["ok", float("nan")]])
-def test_examples_must_be_a_list_of_strings(examples):
-    with pytest.raises(UserError, match="must be a"):
+@pytest.mark.parametrize(
+    ("examples", "message"),
+    [
+        ("one text", "must be a list"),
+        (pd.DataFrame({"text": ["x"]}), "one column"),
+        (["ok", float("nan")], "index 1 of 'a' is nan"),
+        (["ok", "ok", None], "index 2 of 'a' is None"),
+    ],
+)
+def test_examples_must_be_a_list_of_strings(examples, message):
+    with pytest.raises(UserError, match=message):
         datasets.from_texts({"a": examples, "b": ["x"]})
+
+
+def test_every_spelling_of_a_number_is_one_label():
+    spellings = {
+        "-1": ["-1", "-1.0", "−1", "-01,00", "-1e0", "-10E-1", -1.0],
+        "1": ["+1", "1.", "1e0", "1.000000e+00", " 1 "],
+        "0": ["-0", "-0.0", ".0", "0e5"],
+        "0.5": [".5", "0,50", "5e-1"],
+        "100": ["1e2", "100.0"],
+        "1e": ["1E"],
+    }
+    for label, forms in spellings.items():
+        assert {labelled.plain_label(form) for form in forms} == {label}
+    corpus = labelled.by_style([("train", "a", "-1.0"), ("train", "b", "-1")], None, {}, "", "")
+    assert list(corpus) == [("-1", "train")]
+
+
+@pytest.mark.parametrize(
+    ("written", "raw"),
+    [
+        (r'A \""fine\"" day', 'A "fine" day'),
+        (r"A \"fine\" day, it\'s", 'A "fine" day, it\'s'),
+        (r"One\r\ntwo\n\nthree\tFour<BR/>five", "One two three Four five"),
+        (r"Caf\u00e9 \ud83d\ude00 \ud83d", "Café 😀"),
+        ("B&amp;B &#34;ok&#34; &quot;", 'B&B "ok" "'),
+        (r"AT&T in C:\temp, a&copy=1 <3", r"AT&T in C:\temp, a&copy=1 <3"),
+    ],
+)
+def test_the_escapes_of_a_dump_are_not_text(written, raw):
+    assert datasets.from_texts({"a": [written], "b": ["x"]}).unpaired("a") == [raw]
+
+
+@pytest.mark.parametrize("name", ["a.parquet", "a.xlsx", "a.csv.gz", "a.jsonl", "utf16.csv"])
+def test_every_kind_of_table_gives_the_same_corpus(tmp_path, name):
+    texts, path = ["Très déçu.", "Très bien."], tmp_path / name
+    frame = pd.DataFrame({"text": texts, "label": [-1.0, 1.0], "formal": ["Déçu.", "Bien."]})
+    encoding = "utf-16" if name == "utf16.csv" else None
+    {
+        ".parquet": frame.to_parquet,
+        ".xlsx": frame.to_excel,
+        ".jsonl": lambda path: frame.to_json(path, orient="records", lines=True),
+    }.get(path.suffix, lambda path: frame.to_csv(path, encoding=encoding))(path)
+    expected = datasets.from_texts({"-1": texts[:1], "1": texts[1:]})
+    corpus = datasets.from_table(path, encoding=encoding)
+    assert (corpus.attributes["label"], corpus.train.raw) == (("-1", "1"), expected.train.raw)
+    assert datasets.read_examples(path, encoding=encoding) == texts
+    from_lists = datasets.from_pairs(frame[["text", "formal"]])
+    assert datasets.from_pairs(path, encoding=encoding).raw_digest == from_lists.raw_digest

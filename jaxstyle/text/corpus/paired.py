@@ -73,11 +73,12 @@ def split(
     audit.pair_duplicates = len(train) - len(distinct)
     hidden = {*map(_content, unseen), *(side for entry in dev + test for side in _contents(entry))}
     contents = {e: sides for e in distinct.values() if hidden.isdisjoint(sides := _contents(e))}
-    audit.pair_leaks = len(distinct) - len(contents)
     held = _held_out(contents, {entry.styles for entry in dev})
-    dev += [entry for entry, (source, _) in contents.items() if source in held]
-    train = [entry for entry, (source, _) in contents.items() if source not in held]
-    return {"train": train, "dev": dev, "test": test}
+    new = {entry: sides for entry, sides in contents.items() if sides[0] in held}
+    asked = held | {target for entry, (_, target) in new.items() if entry.both_ways}
+    train = [entry for entry, sides in contents.items() if asked.isdisjoint(sides)]
+    audit.pair_leaks = len(distinct) - len(new) - len(train)
+    return {"train": train, "dev": [*dev, *new], "test": test}
 
 
 def pairs_of(entries: Sequence[Entry]) -> list[Pair]:
@@ -116,22 +117,26 @@ def _contents(entry: Entry) -> tuple[str, str]:
 
 
 def _held_out(contents: Mapping[Entry, tuple[str, str]], served: Set[frozenset[str]]) -> set[str]:
-    """The sources for dev. Pairs that share a side stay together, whatever their order."""
-    root = _roots(contents.values())
-    groups: dict[str, set[tuple[frozenset[str], str]]] = collections.defaultdict(set)
-    for entry, (source, _) in contents.items():
-        groups[root[source]].add((entry.styles, source))
-    sizes = collections.Counter(styles for group in groups.values() for styles, _ in group)
-    room = collections.Counter(
+    """The sources for dev, whatever their order.
+
+    Pairs that share a side stay together. Where that ties too many together to fill dev, as when
+    all have the same few rewrites, single sources make up the rest.
+    """
+    sources = {(entry.styles, source) for entry, (source, _) in contents.items()}
+    sizes = collections.Counter(styles for styles, _ in sources)
+    room = +collections.Counter(
         {s: min(int(DEV_SHARE * n), DEV_SOURCES) for s, n in sizes.items() if s not in served}
     )
     held: set[str] = set()
-    for key in sorted(groups, key=lambda key: (zlib.crc32(key.encode()), key)):
-        if not room:
-            break
-        if (needed := collections.Counter(styles for styles, _ in groups[key])) <= room:
-            room -= needed
-            held.update(source for _, source in groups[key])
+    for root in (_roots(contents.values()), {}):
+        groups: dict[str, list[tuple[frozenset[str], str]]] = collections.defaultdict(list)
+        for styles, source in sources if room else ():
+            if source not in held:
+                groups[root.get(source, source)].append((styles, source))
+        for key in sorted(groups, key=lambda key: (zlib.crc32(key.encode()), key)):
+            if room and (needed := collections.Counter(s for s, _ in groups[key])) <= room:
+                room -= needed
+                held.update(source for _, source in groups[key])
     return held
 
 
