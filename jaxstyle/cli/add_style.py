@@ -26,6 +26,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="NAME",
         help="the column that holds the text, if FILE is a table (default: %(default)s)",
     )
+    options.add_encoding(parser)
+    add(
+        "--keep_examples",
+        action="store_true",
+        help="store some of the texts in the model, where anyone who has it can read them",
+    )
 
 
 def run(args: argparse.Namespace) -> None:
@@ -34,11 +40,13 @@ def run(args: argparse.Namespace) -> None:
     options.check_out(args)
     examples: dict[str, list[str]] = {}
     for name, path in args.style:
-        examples.setdefault(name, []).extend(datasets.read_examples(path, args.text_column))
+        texts = datasets.read_examples(path, args.text_column, encoding=args.encoding)
+        examples.setdefault(name, []).extend(texts)
     cache.enable_compilation_cache()
     model = jaxstyle.load(args.model)
+    attribute = args.attribute or "-".join(examples)
     for name, texts in examples.items():
-        model = model.add_style(name, texts, args.attribute or "-".join(examples))
+        model = model.add_style(name, texts, attribute, keep_examples=args.keep_examples)
     model.save(args.out)
     for name, texts in examples.items():
         print(f"Added {name!r} from {len(texts):,} texts.")

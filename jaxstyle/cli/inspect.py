@@ -3,7 +3,7 @@
 import argparse
 
 import jaxstyle
-from jaxstyle.cli import options
+from jaxstyle.cli import data, options, outputs
 from jaxstyle.runtime.errors import UserError
 
 
@@ -13,31 +13,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--report",
         type=options.path,
         metavar="FILE.html",
-        help="also write a page with each style's spectrum, eigenvectors and typical sentences",
+        help="also write a page with each style's spectrum and, given the data, typical sentences",
     )
-    parser.add_argument(
-        "--data",
-        action="append",
-        metavar="[ATTRIBUTE=]CORPUS",
-        help="a folder or named corpus for the page's sentences (default: the model's own few)",
-    )
+    data.add_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    if args.data and not args.report:
-        raise UserError("--data gives the report its sentences, so it needs --report=FILE.html.")
+    has_data = data.is_given(args)
+    if has_data and not args.report:
+        raise UserError("The data gives the report its sentences, so it needs --report=FILE.html.")
     if args.report and args.report.suffix.lower() not in (".html", ".htm"):
         raise UserError(f"The report is a web page, so give {args.report} a name ending in .html.")
+    outputs.check((args.report, outputs.MODEL_PAGE))
 
     from jaxstyle import inspection
     from jaxstyle.runtime import cache
-    from jaxstyle.text.corpus import read_corpus
 
     cache.enable_compilation_cache()
     model = jaxstyle.load(args.model)
     if args.report:
-        page = inspection.html_report(model, read_corpus(args.data) if args.data else None)
-        args.report.parent.mkdir(parents=True, exist_ok=True)
-        args.report.write_text(page, "utf-8")
+        page = inspection.html_report(model, data.read(args) if has_data else None)
+        outputs.write(args.report, outputs.MODEL_PAGE, page)
         options.say(f"Wrote {args.report}.")
     print(inspection.describe(model))

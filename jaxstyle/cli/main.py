@@ -30,9 +30,12 @@ class _Parser(argparse.ArgumentParser):
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Runs a command line and returns its exit status."""
+    sys.stderr = sys.stderr or io.StringIO()  # If it is closed, `print` falls back on the results.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
     try:
+        if sys.stdout is None:
+            raise UserError("Standard output is closed, so there is nowhere to print.")
         _run(list(sys.argv[1:] if argv is None else argv))
         sys.stdout.flush()
     except UserError as error:

@@ -1,9 +1,11 @@
 """`jaxstyle sheets write` and `jaxstyle sheets read`: human evaluation."""
 
 import argparse
-import json
+from pathlib import Path
 
-from jaxstyle.cli import evaluate, options
+from jaxstyle.cli import data, evaluate, options, outputs
+from jaxstyle.runtime.errors import UserError
+from jaxstyle.text.files import is_table
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,7 +20,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
     read = actions.add_parser("read", help="score filled sheets", allow_abbrev=False)
     add = read.add_argument
-    add("sheets", type=options.path, nargs="+", metavar="SHEET", help="a CSV file, or a folder")
+    add(
+        "sheets",
+        type=options.path,
+        nargs="+",
+        metavar="SHEET",
+        help="a CSV or .xlsx file, or a folder",
+    )
+    options.add_encoding(read)
     add("--key", type=options.path, required=True, metavar="FILE", help="the key of these sheets")
     add("--json", type=options.path, metavar="FILE", help="write the figures as JSON")
 
@@ -30,11 +39,10 @@ def run(args: argparse.Namespace) -> None:
 def _write(args: argparse.Namespace) -> None:
     from jaxstyle.evaluation.sheets import write_sheets
     from jaxstyle.evaluation.task import Task
-    from jaxstyle.text.corpus import read_corpus
 
     systems = evaluate.named_systems(args.outputs)
-    which = options.given(args, "split", "limit", "directions")
-    task = Task.of(read_corpus(args.data), systems, **which)
+    corpus = data.read(args)
+    task = Task.of(corpus, systems, **evaluate.selection(args, corpus))
     sizes = options.given(args, "samples", "raters", "seed")
     print(*write_sheets(task, systems, args.out, args.key, **sizes), sep="\n")
     if len(systems) == 1:
@@ -44,20 +52,26 @@ def _write(args: argparse.Namespace) -> None:
 
 def _read(args: argparse.Namespace) -> None:
     from jaxstyle.evaluation.ratings import ratings_text, read_ratings
-    from jaxstyle.runtime.errors import UserError
-    from jaxstyle.text.files import is_table
 
-    if args.json and args.json.resolve() == args.key.resolve():
-        raise UserError(f"{args.json} is the key. Write the figures to another file.")
-    evaluate.prepare_files(args.json)
+    outputs.check((args.json, outputs.RATINGS))
     sheets = []
     for path in args.sheets:
         if path.is_dir():
-            tables = (each for each in sorted(path.iterdir()) if is_table(each))
-            sheets += [t for t in tables if t.suffix != ".json" and not t.name.startswith(".")]
+            sheets += _sheets_in(path)
         else:
             sheets.append(path)
-    ratings = read_ratings(args.key, sheets)
+    ratings = read_ratings(args.key, sheets, args.encoding)
     if args.json:
-        args.json.write_text(json.dumps(ratings, indent=2) + "\n", "utf-8")
+        outputs.write_json(args.json, outputs.RATINGS, ratings)
     print(ratings_text(ratings))
+
+
+def _sheets_in(folder: Path) -> list[Path]:
+    """The tables in a folder, but for JSON results and the lock files of spreadsheet programs."""
+    found: dict[str, Path] = {}
+    for path in sorted(folder.iterdir()):
+        if not is_table(path) or path.suffix == ".json" or path.name.startswith((".", "~$")):
+            continue
+        if (other := found.setdefault(path.stem, path)) != path:
+            raise UserError(f"{other} and {path} would count as two raters. Move one away.")
+    return list(found.values())

@@ -1,6 +1,7 @@
 """`jaxstyle transfer`: rewrites arguments, a file or a pipe."""
 
 import argparse
+import functools
 import json
 import os
 import sys
@@ -8,7 +9,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import jaxstyle
-from jaxstyle.cli import options
+from jaxstyle.cli import options, outputs
 from jaxstyle.cli.streaming import ReadAhead
 from jaxstyle.methods import METHODS
 from jaxstyle.runtime.errors import UserError
@@ -28,7 +29,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--method", choices=METHODS, help="default: the model's first")
     add("--strength", type=float, metavar="X", help="above 1 favours style, below 1 content")
     add("--beam", type=int, metavar="N", help="the beam width, for a method that has one")
-    add("--input", type=options.path, metavar="FILE", help="a text, CSV, TSV or JSON Lines file")
+    add(
+        "--protect",
+        action="append",
+        metavar="REGEX",
+        help="text that must not change, beside names, numbers and markup; can be repeated",
+    )
+    add(
+        "--input",
+        type=options.path,
+        metavar="FILE",
+        help="text, CSV, TSV or JSON Lines, also as .gz; Parquet and .xlsx come back as CSV",
+    )
+    options.add_encoding(parser)
     add("--text_column", metavar="NAME", help="read a table, and rewrite this column of it")
     add(
         "--format",
@@ -46,12 +59,13 @@ def run(args: argparse.Namespace) -> None:
 
     if args.n_best is not None and args.format != "jsonl":
         raise UserError("--n_best needs --format=jsonl, which has room for several rewrites.")
-    records = _records(args)
+    hosts.first(lambda: _check_input(args))
     reads = hosts.index() == 0  # It hands the texts to the other hosts, and writes the results.
-    batches = iter(ReadAhead(records, jax.device_count()) if reads else ())
+    batches = iter(ReadAhead(_records(args), jax.device_count()) if reads else ())
     cache.enable_compilation_cache()
     model = jaxstyle.load(args.model)
     settings = options.given(args, "to", "source", "method", "strength", "beam", "n_best")
+    settings |= options.given(args, "protect")
     model.rewrite([], **settings)  # Refuses bad settings before waiting for any input.
     method = model.methods[model.method_for(args.to, args.source, args.method)]
     if reads and not args.texts and args.input is None and sys.stdin.isatty():
@@ -63,6 +77,11 @@ def run(args: argparse.Namespace) -> None:
 
     def next_texts() -> list[str] | None:
         batch[:] = next(batches, [])
+        if batch and not total and not args.texts and _is_unnamed_table(batch[0]):
+            options.say(
+                "This looks like a table, but each whole line is being rewritten. "
+                "To rewrite one column, add --text_column=NAME."
+            )
         return [record.values[0] for record in batch if record.values] if batch else None
 
     while (texts := hosts.first(next_texts)) is not None:
@@ -80,18 +99,29 @@ def run(args: argparse.Namespace) -> None:
         )
 
 
-def _records(args: argparse.Namespace) -> Iterable[Record]:
+def _check_input(args: argparse.Namespace) -> None:
     if not args.texts:
-        return files.read_texts(args.input or sys.stdin.fileno(), args.text_column)
-    if args.input or args.text_column:
+        if not args.input and sys.stdin is None:
+            raise UserError("Standard input is closed. Give texts as arguments, or --input=FILE.")
+        outputs.check_not_printing_to(args.input or sys.stdin.fileno())
+    elif args.input or args.text_column:
         raise UserError("Give texts as arguments, or --input and --text_column, but not both.")
-    if (
+    elif (
         len(args.texts) == 1
         and os.path.splitext(args.texts[0])[1]
         and os.path.isfile(args.texts[0])
     ):
         raise UserError(f"{args.texts[0]} is a file. To rewrite it, pass --input={args.texts[0]}.")
-    return [files.line_record(f"{text}\n") for text in args.texts]
+
+
+def _records(args: argparse.Namespace) -> Iterable[Record]:
+    if args.texts:
+        return [files.line_record(f"{text}\n") for text in args.texts]
+    return files.read_texts(args.input or sys.stdin.fileno(), args.text_column, args.encoding)
+
+
+def _is_unnamed_table(first: Record) -> bool:
+    return first.columns is None and any(map(files.starts_a_table, first.values))
 
 
 def _as_read(record: Record, rewrite: "Rewrite | None") -> str:
@@ -111,8 +141,14 @@ def _as_json(record: Record, rewrite: "Rewrite | None") -> str:
     }
     if record.columns is not None:
         fields["columns"] = record.columns
-    return json.dumps(fields, ensure_ascii=False).translate(_LINE_BREAKS) + "\n"
+    try:
+        line = _dumps(fields, allow_nan=False)
+    except ValueError:  # JSON has no NaN or Infinity, so they become strings.
+        line = _dumps(json.loads(_dumps(fields), parse_constant=str))
+    return line.translate(_LINE_BREAKS) + "\n"
 
+
+_dumps = functools.partial(json.dumps, ensure_ascii=False, default=str)
 
 # JSON allows these unescaped, but many programs split lines at them.
 _LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}

@@ -23,7 +23,7 @@ _DECIDED = "correct, of the decided"
 _CORRECT, _PARTLY, _INCORRECT = GRADES
 
 
-def read_ratings(key: Path, sheets: Sequence[Path]) -> dict[str, Any]:
+def read_ratings(key: Path, sheets: Sequence[Path], encoding: str | None = None) -> dict[str, Any]:
     """For each task: percentages by system, Krippendorff's alpha and counts, as plain data.
 
     A sheet holds one rater's answers. A row with no answer is counted and left out.
@@ -34,7 +34,7 @@ def read_ratings(key: Path, sheets: Sequence[Path]) -> dict[str, Any]:
     answers: dict[str, list[str | None]] = defaultdict(list)
     raters: Counter[str] = Counter()
     for path in sheets:
-        found = _read_sheet(path, items, key)
+        found = _read_sheet(path, items, key, encoding)
         raters.update({items[name]["task"] for name, answer in found.items() if answer})
         for name, answer in found.items():
             answers[name].append(answer)
@@ -87,16 +87,18 @@ def _read_key(path: Path) -> dict[str, dict[str, Any]]:
     try:
         record = json.loads("".join(lines.read_lines(path)))
         version, items = record["format"], record["items"]
-    except (json.JSONDecodeError, KeyError, TypeError):
+    except (json.JSONDecodeError, lines.EncodingError, KeyError, TypeError):
         raise UserError(f"{path} is not a key that `jaxstyle sheets write` made.") from None
     if version != FORMAT:
         raise UserError(f"{path} was written by another version of jaxstyle.")
     return items
 
 
-def _read_sheet(path: Path, items: Mapping[str, Any], key: Path) -> dict[str, str | None]:
+def _read_sheet(
+    path: Path, items: Mapping[str, Any], key: Path, encoding: str | None
+) -> dict[str, str | None]:
     found: dict[str, str | None] = {}
-    for record in files.read_table(path, [ID, ANSWER]):
+    for record in files.read_table(path, [ID, ANSWER], encoding):
         name, typed = map(fold, record.values or ("", ""))
         if name not in items:
             if not typed and not name.startswith(tuple(f"{task}-" for task in _OUTCOMES)):

@@ -2,6 +2,7 @@
 
 import csv
 import hashlib
+import io
 import itertools
 import json
 import random
@@ -10,7 +11,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from jaxstyle.evaluation.task import Direction, Outputs, Task, digest_of
+from jaxstyle.runtime import storage
 from jaxstyle.runtime.errors import UserError
+from jaxstyle.text.files.lines import BOM
+from jaxstyle.text.files.records import as_text
 
 FORMAT = 1
 SAMPLES, RATERS, MAX_RATERS = 150, 3, 200
@@ -79,15 +83,10 @@ def write_sheets(
         name: {"task": item.task, "choices": item.choices, **item.hidden}
         for name, item in items.items()
     }
-    folder.mkdir(parents=True, exist_ok=True)
-    key.parent.mkdir(parents=True, exist_ok=True)
     record = {"format": FORMAT, "split": task.split, "items": hidden}
-    key.write_text(json.dumps(record, indent=1) + "\n", "utf-8")
-
     kinds = [kind for kind in _QUESTIONS if any(item.task == kind for item in items.values())]
     questions = "".join(f"{kind}: {_QUESTIONS[kind]}\n" for kind in kinds)
-    (folder / "instructions.txt").write_text(_INSTRUCTIONS + questions, "utf-8")
-    paths = []
+    sheets = {}
     for kind, rater in itertools.product(kinds, range(1, raters + 1)):
         rows = [
             {ID: name, **item.cells, "choices": " / ".join(item.choices), ANSWER: ""}
@@ -95,9 +94,11 @@ def write_sheets(
             if item.task == kind
         ]
         generator.shuffle(rows)
-        paths.append(folder / f"{kind}.rater{rater}.csv")
-        _write_csv(paths[-1], rows)
-    return paths
+        sheets[folder / f"{kind}.rater{rater}.csv"] = _csv(rows)
+    files = sheets | {folder / "instructions.txt": _INSTRUCTIONS + questions}
+    files[key] = json.dumps(record, indent=1) + "\n"
+    storage.write({storage.path(path): content for path, content in files.items()})
+    return list(sheets)
 
 
 def _items(
@@ -131,14 +132,12 @@ def _items(
             yield Item("content", cells, COMPARISONS, {"first": first, "second": second, **place})
 
 
-def _write_csv(path: Path, rows: list[dict[str, str]]) -> None:
-    def as_text(column: str, cell: str) -> str:
-        if not cell and column != ANSWER:
-            return "(no text)"
-        return f"'{cell}" if cell.startswith(("=", "+", "-", "@")) else cell  # Not a formula.
-
-    # The byte-order mark tells Excel that the file is UTF-8.
-    with path.open("w", encoding="utf-8-sig", newline="") as file:
-        writer = csv.writer(file, quoting=csv.QUOTE_ALL)
-        writer.writerow(rows[0])
-        writer.writerows([as_text(*cell) for cell in row.items()] for row in rows)
+def _csv(rows: list[dict[str, str]]) -> str:
+    sheet = io.StringIO()
+    writer = csv.writer(sheet, quoting=csv.QUOTE_ALL)
+    writer.writerow(rows[0])
+    writer.writerows(
+        [as_text(cell) if cell or column == ANSWER else "(no text)" for column, cell in row.items()]
+        for row in rows
+    )
+    return BOM + sheet.getvalue()  # The mark tells Excel that the file is UTF-8.

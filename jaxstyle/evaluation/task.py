@@ -17,6 +17,7 @@ from jaxstyle.text.files import lines
 
 MAX_WORDS = 1000
 SPLITS = ("dev", "test")
+_NEIGHBOURS, _FEWEST_STRAYS = 3, 5
 
 # A file prefix; or rewrites by source style, or by (source, target) where there are more than two.
 Outputs = str | os.PathLike[str] | Mapping[Any, Sequence[str]]
@@ -144,7 +145,7 @@ class Task:
         where = str(found) if isinstance(found, Path) else f"{name} ({direction})"
         if isinstance(found, str):
             raise UserError(f"{where} must be a list of sentences, not one string.")
-        rewrites = list(lines.read_lines(found) if isinstance(found, Path) else found)
+        rewrites = _lines(found) if isinstance(found, Path) else list(found)
         whole, scored = len(self._whole[direction]), len(self.sources[direction])
         # Blank lines after the last rewrite are an editor's, not outputs.
         while len(rewrites) > whole and not rewrites[-1].strip():
@@ -174,6 +175,25 @@ def digest_of(*texts: Mapping[Direction, list[str]]) -> str:
     for text in texts:
         digest.update(repr(list(text.items())).encode())
     return digest.hexdigest()[:8]
+
+
+def lines_up(sources: Sequence[str], rewrites: Sequence[str]) -> bool:
+    """Whether most rewrites share more words with their own source than with those near it."""
+    words = [set(source.split()) for source in sources]
+    own = other = 0
+    for row, rewrite in enumerate(set(each.split()) for each in rewrites):
+        near = range(max(row - _NEIGHBOURS, 0), min(row + _NEIGHBOURS + 1, len(words)))
+        shared = {n: len(rewrite & words[n]) / max(len(rewrite | words[n]), 1) for n in near}
+        lead = shared.pop(row) - max(shared.values(), default=0)
+        own, other = own + (lead > 0), other + (lead < 0)
+    return other < _FEWEST_STRAYS or own >= 2 * other
+
+
+def _lines(path: Path) -> list[str]:
+    try:
+        return list(lines.read_lines(path))
+    except lines.EncodingError as error:
+        raise UserError(f"{error.problem} Save outputs and references as UTF-8.") from None
 
 
 def _path(prefix: str | os.PathLike[str], key: tuple[str, ...]) -> Path:

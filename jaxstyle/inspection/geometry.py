@@ -59,7 +59,9 @@ def aligned(own: style.Style, corpus: style.Style) -> np.ndarray:
 
 
 def style_names(model: Model) -> list[str]:
-    return list(itertools.chain.from_iterable(model.attributes.values()))
+    """The styles that have a matrix: those that the ns method knows, if the model has it."""
+    known = _operators(model).moments if "ns" in model.methods else ()
+    return [name for names in model.attributes.values() for name in names if name in known]
 
 
 def style_matrices(model: Model, corpus: Corpus | None = None) -> dict[str, StyleMatrix]:
@@ -75,7 +77,7 @@ def style_matrices(model: Model, corpus: Corpus | None = None) -> dict[str, Styl
 
 
 def distances(model: Model) -> np.ndarray:
-    """The 2-Wasserstein distance between each two styles, in the order of `model.attributes`."""
+    """The 2-Wasserstein distance between each two styles, in the order of `style_names`."""
     styles = list(map(_operators(model).style, style_names(model)))
     table_SxS = np.zeros((len(styles), len(styles)))
     for (i, a), (j, b) in itertools.combinations(enumerate(styles), 2):

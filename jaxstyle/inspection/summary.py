@@ -37,8 +37,7 @@ def tables(model: Model) -> list[Table]:
         Table("Quality on dev", list(_flattened(quality)) or [["Not measured"]]),
         Table("Sample rewrites", samples, ("To", "Source", "Rewrite")),
     ]
-    if "ns" in model.methods:
-        names = style_names(model)
+    if names := style_names(model):
         rows = [[names[n], *(f"{d:.2f}" for d in row)] for n, row in enumerate(distances(model))]
         found.append(Table("Distances between styles (2-Wasserstein)", rows, ("", *names)))
     return [table for table in found if table.rows]

@@ -23,6 +23,15 @@ def test_styles_added_together_are_opposites(add_style, tmp_path):
     assert model.transfer(["We love the soup."], "then") == ["We loved the soup."]
 
 
+def test_examples_are_kept_only_when_asked(add_style, tmp_path):
+    add_style()
+    assert "then" not in jaxstyle.load(tmp_path / "new").examples
+    (tmp_path / "more.txt").write_text("We ate the café's soup.\n", "cp1252")
+    more = f"--style=then={tmp_path / 'more.txt'}", "--encoding=cp1252"
+    assert add_style(*more, "--keep_examples", "--overwrite")[0] == 0
+    assert jaxstyle.load(tmp_path / "new").examples["then"]
+
+
 def test_a_model_is_replaced_only_when_asked(add_style, tmp_path):
     add_style("--attribute=first")
     status, _, messages = add_style("--attribute=second")

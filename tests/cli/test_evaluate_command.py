@@ -3,6 +3,7 @@ import pathlib
 
 import pytest
 
+from jaxstyle.cli import outputs
 from jaxstyle.cli.evaluate import named_systems
 from jaxstyle.evaluation.judges import JudgeSettings
 
@@ -23,6 +24,35 @@ def test_writes_a_table_json_and_a_report(command, flags, tmp_path):
     assert status == 0 and "(retrieve)" in out and "7 negative to positive" in out
     assert summary["systems"]["lazy"]["scores"] == summary["systems"]["(copy)"]["scores"]
     assert summary["signatures"]["joint"] in (tmp_path / "a.html").read_text()
+    outputs.check((tmp_path / "new" / "a.json", outputs.SCORES))
+    outputs.check((tmp_path / "a.html", outputs.SCORES_PAGE))
+    assert "not overwritten" in command("evaluate", *flags, f"--json={tmp_path / 'a.html'}")[2]
+
+
+def test_shifted_references_get_a_warning(command, flags, toy_corpus, tmp_path):
+    for style, shift in (("negative", 1), ("positive", 0)):
+        rows = toy_corpus.sentences("test", style)
+        (tmp_path / f"human.{style}.txt").write_text("\n".join(rows[shift:] + rows[:shift]))
+    more = f"--references={tmp_path / 'human'}", "--classifier_only", "--resamples=0", "--limit=30"
+    status, _, err = command("evaluate", *flags, *more)
+    assert (status, err.count("Warning")) == (0, 1) and "(negative to positive) look shifted" in err
+
+
+def test_a_table_is_scored_on_its_held_out_sentences(command, flags, toy_corpus, tmp_path):
+    stars = {"negative": 1, "positive": 5}
+    rows = [f"{s}\t{n}\n" for k, n in stars.items() for s in toy_corpus.sentences("train", k)[:100]]
+    (tmp_path / "a.tsv").write_text("review\tlabel\n" + "".join(rows), "utf-16")
+    table = [f"--data={tmp_path / 'a.tsv'}", "--text_column=review", "--encoding=utf-16"]
+    table += ["--labels=bad=1", "--labels=good=5"]
+    for _ in range(2):
+        assert command("evaluate", *table, f"--write_sources={tmp_path / 'same'}")[0] == 0
+    table.append(f"--outputs={tmp_path / 'same'}")
+    status, out, _ = command("evaluate", *table, "--classifier_only", "--resamples=0")
+    assert status == 0 and "dev split: 10 bad to good, 10 good to bad" in out
+    places = f"--out={tmp_path / 'sheets'}", f"--key={tmp_path / 'key.json'}"
+    assert command("sheets", "write", *table, *places)[0] == 0
+    (tmp_path / "same.good.txt").write_text("mine\n")
+    assert "not overwritten" in command("evaluate", *table, f"--write_sources={tmp_path}/same")[2]
 
 
 def test_a_model_is_scored_beside_output_files(command, flags, toy_model_folder, tmp_path):
@@ -67,3 +97,8 @@ def test_sheets_go_out_and_come_back(command, flags, tmp_path):
     found = json.loads((tmp_path / "found.json").read_text())["fluency"]
     assert status == 0 and "16 rows unanswered" in out
     assert found["systems"]["lazy"]["percent"]["correct"] == 100
+    assert command("sheets", "read", key, folder, f"--json={tmp_path / 'found.json'}")[0] == 0
+    for path in (tmp_path / "key.json", sheet):
+        assert "not overwritten" in command("sheets", "read", key, folder, f"--json={path}")[2]
+    sheet.with_suffix(".xlsx").touch()
+    assert "would count as two raters" in command("sheets", "read", key, folder)[2]

@@ -1,5 +1,7 @@
 import pytest
 
+from jaxstyle.cli import outputs
+
 
 def test_the_styles_are_listed_with_their_sizes(command, toy_model_folder, toy_corpus):
     status, output, _ = command("inspect", f"--model={toy_model_folder}")
@@ -16,6 +18,10 @@ def test_the_report_takes_its_sentences_from_the_data(
     assert command("inspect", *flags)[0] == 0
     size = len(toy_corpus.sentences("train", "past"))
     assert f"past <small>of {size:,} sentences" in report.read_text("utf-8")
+    outputs.check((report, outputs.MODEL_PAGE))
+    report.write_text("<p>Mine.</p>")
+    assert "not overwritten" in command("inspect", *flags)[2]
+    assert report.read_text() == "<p>Mine.</p>"
 
 
 @pytest.mark.parametrize(

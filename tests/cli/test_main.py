@@ -26,6 +26,7 @@ def test_version(capsys):
         ("fly", "invalid choice"),
         ("transfer hello", "--to"),
         ("transfer --to=a --stren=2", "--stren"),
+        ("transfer --to=a --encoding=base64", "not a text encoding"),
         ("train --out=x --style=a.txt", "NAME=FILE"),
         ("train --out=x --minutes=nan", "above 0"),
         ("train --out=x --seed=-1", "whole number"),

@@ -49,6 +49,60 @@ def test_json_lines_tell_what_happened(transfer, tmp_path):
     assert rows[0]["confidence"] > 0.5
 
 
+@pytest.mark.parametrize(
+    ("name", "content", "columns"),
+    [
+        (
+            "a.csv",
+            f"text,x,x,,\n{TEXT},1,2,3,4\n",
+            {"x": "1", "x (column 3)": "2", "(column 4)": "3", "(column 5)": "4"},
+        ),
+        (
+            "a.jsonl",
+            f'{{"text": "{TEXT}", "x": 1e999, "x": [NaN, -Infinity, 0.5]}}',
+            {"x": "1e999", "x (column 3)": ["NaN", "-Infinity", 0.5]},
+        ),
+    ],
+)
+def test_json_lines_keep_every_cell_and_are_valid(transfer, tmp_path, name, content, columns):
+    (tmp_path / name).write_text(content)
+    out = transfer("--to=past", f"--input={tmp_path / name}", "--format=jsonl")[1]
+    assert json.loads(out, parse_constant=pytest.fail)["columns"] == columns
+
+
+def test_another_encoding_comes_back_as_utf_8(transfer, tmp_path):
+    (tmp_path / "a.csv").write_text(f"text,note\n{TEXT},café\n", "cp1252")
+    flags = "--to=past", f"--input={tmp_path / 'a.csv'}"
+    assert "--encoding=" in transfer(*flags)[2]
+    assert transfer(*flags, "--encoding=windows-1252")[1] == f"text,note\n{PAST},café\n"
+
+
+def test_a_piped_table_gets_a_hint(transfer, tmp_path, monkeypatch):
+    (tmp_path / "a").write_text(f"id,review\n1,{TEXT}\n")
+    for flags, hints in (([], 1), (["--text_column=review"], 0)):
+        with (tmp_path / "a").open() as pipe:
+            monkeypatch.setattr("sys.stdin", pipe)
+            assert transfer("--to=past", *flags)[2].count("--text_column") == hints
+
+
+@pytest.mark.parametrize("piped", [False, True])
+def test_output_may_not_go_to_the_input(transfer, tmp_path, monkeypatch, piped):
+    (path := tmp_path / "a.txt").write_text(f"{TEXT}\n")
+    with path.open() as read, path.open("a") as appended, monkeypatch.context() as patch:
+        patch.setattr("sys.stdin", read)
+        patch.setattr("sys.stdout", appended)
+        status, _, messages = transfer("--to=past", *([] if piped else [f"--input={path}"]))
+    assert (status, path.read_text()) == (1, f"{TEXT}\n") and "goes to the input" in messages
+
+
+@pytest.mark.parametrize("stream", ["stdin", "stdout"])
+def test_a_closed_stream_gets_one_message(transfer, monkeypatch, stream):
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, stream, None)
+        status, _, messages = transfer("--to=past")
+    assert (status, messages.count("\n")) == (1, 1) and "is closed" in messages
+
+
 def test_plain_output_counts_the_failures(transfer):
     _, out, messages = transfer("--to=past", TEXT, "Xq zzv.")
     assert out == f"{PAST}\nXq zzv.\n"

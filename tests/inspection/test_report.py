@@ -46,11 +46,21 @@ def test_two_arrows_keep_their_lengths_and_angle():
     np.testing.assert_allclose(points @ points.T, vectors @ vectors.T)
 
 
-def test_a_model_without_ns_has_a_summary_but_no_page(toy_model):
+def test_a_model_without_ns_has_a_page_with_no_pictures(toy_model):
     model = dataclasses.replace(toy_model, methods={"edit": toy_model.methods["edit"]})
     assert "Distances" not in inspection.describe(model)
+    page = Page(inspection.html_report(model))
+    assert not page.addresses and "negative" in page.text and "--method=ns" in page.text
     with pytest.raises(UserError, match="lacks the ns method"):
-        inspection.html_report(model)
+        inspection.style_matrices(model)
+
+
+def test_a_page_with_no_sentences_says_how_to_get_them(toy_model):
+    attributes = {"tense": ("past", "present"), "tone": ("unknown to ns", "formal")}
+    model = dataclasses.replace(toy_model, examples={}, attributes=attributes)
+    page = Page(inspection.html_report(model))
+    assert len(page.addresses) == 3 and "unknown to ns" in page.text
+    assert page.text.count("holds no sentences of this style") == 2 and "--data" in page.text
 
 
 def test_the_summary_gives_stored_quality_and_marks_added_styles(toy_model):

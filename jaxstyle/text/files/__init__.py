@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import re
 from collections.abc import Iterator, Sequence
 
 from jaxstyle.runtime.errors import UserError
@@ -13,6 +14,8 @@ TEXT_COLUMN, LABEL_COLUMN = "text", "label"
 _JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 _BINARY = {".parquet": binary.read_parquet, ".xlsx": binary.read_workbook}
 _UNREADABLE_SUFFIXES = (".xls", ".xlsb", ".xlsm", ".ods", ".numbers")
+_NAME = r'(?:"[^"]{0,40}"|\w[\w ()#/%-]{0,39})'
+_TABLE_START = re.compile(rf'\{{\s*"[^"]*"\s*:.*|(?i:text)|{_NAME}?(?:[,;\t|]{_NAME})+[,;\t|]*')
 
 
 def read_texts(
@@ -44,6 +47,11 @@ def read_columns(
 def is_table(source: lines.Path | int) -> bool:
     """Whether a file's suffix is that of a table."""
     return _suffix(source) in (".csv", ".tsv", *_JSON_SUFFIXES, *_BINARY, *_UNREADABLE_SUFFIXES)
+
+
+def starts_a_table(line: str) -> bool:
+    """Whether a line looks like a header or a JSON object, rather than like prose."""
+    return bool(_TABLE_START.fullmatch(line))
 
 
 def line_record(line: str) -> Record:

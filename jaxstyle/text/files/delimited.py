@@ -20,7 +20,8 @@ def read(lines: Iterator[str], wanted: grid.Wanted, name: str, delimiter: str) -
     The delimiter is the one that splits that row best, and `delimiter` among equals.
     """
     seen: list[str] = []
-    tried, start = [], 0
+    tried: list[list[str]] = []
+    start = 0
     while len(tried) < grid.HEADER_SEARCH_ROWS and next(_from(start, seen, lines), ""):
         splits = {d: _header_row(start, seen, lines, d) for d in delimiter + DELIMITERS}
         best = max(splits, key=lambda d: (grid.matches(splits[d][0], wanted), len(splits[d][0])))
@@ -82,11 +83,17 @@ def _rows(
             return
         except csv.Error:
             if divider not in ("\t", _NO_DELIMITER) or len(taken) > 1:
-                raise _stray_quote(number, name) from None
+                raise UserError(
+                    f"The row at line {number} of {name} has a stray or unclosed double quote. "
+                    'Close each quoted cell, and write a quote inside one as "".'
+                ) from None
             # Many such files quote nothing, so a cell may open with a quotation.
             cells = [cell.lstrip(" ") for cell in taken[0].rstrip("\r\n").split(divider)]
-        if divider == "\t" and _joins_rows(taken, width):
-            raise _stray_quote(number, name)
+        if len(taken) > 1 and divider == "\t" and _joins_rows(taken, width):
+            raise UserError(
+                f"The row at line {number} of {name} has a stray double quote, which would join it "
+                f"to line {number + len(taken) - 1}. Remove it, or save the table as CSV."
+            )
         if any(map(str.strip, cells[width:])):
             raise UserError(
                 f"Line {number} of {name} has {len(cells)} cells, but the header has {width}. "
@@ -99,17 +106,9 @@ def _rows(
 
 
 def _joins_rows(taken: list[str], width: int) -> bool:
-    """Whether the quotes of a TSV cell open and close in lines that are whole rows without them."""
-    tabs = [line.count("\t") for line in taken if line.strip()]
-    whole = [count == width - 1 for count in tabs]
-    return len(tabs) > 1 and ((whole[0] and whole[-1]) or (all(tabs) and any(whole[1:-1])))
-
-
-def _stray_quote(number: int, name: str) -> UserError:
-    return UserError(
-        f"The row at line {number} of {name} has a stray or unclosed double quote. "
-        'Close each quoted cell, and write a quote inside one as "".'
-    )
+    """Whether the lines that quotes hold together in a TSV file are whole rows without them."""
+    tabs = [line.count("\t") for line in taken]
+    return tabs.count(width - 1) > 1 and max(tabs) < width
 
 
 def _splice(raw: str, cells: list[str], delimiter: str, place: int, text: str) -> str:

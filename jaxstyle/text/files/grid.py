@@ -6,7 +6,14 @@ from typing import Any, NamedTuple
 
 from jaxstyle.runtime.errors import UserError
 from jaxstyle.text.files.lines import BOM
-from jaxstyle.text.files.records import Record, distinct, find_column, fold, missing_column
+from jaxstyle.text.files.records import (
+    Record,
+    distinct,
+    find_column,
+    fold,
+    is_fence,
+    missing_column,
+)
 
 HEADER_SEARCH_ROWS = 30  # A title or notes may stand above the header.
 
@@ -57,7 +64,7 @@ def records(
         yield Record(head)
     keys = distinct(names)
     for raw, cells, splice, typed in rows:
-        if not any(map(str.strip, cells)) or _same_names(cells, names):
+        if not any(map(str.strip, cells)) or _same_names(cells, names) or is_fence(raw):
             yield Record(raw)
             continue
         if len(cells) > len(keys) and any(map(str.strip, cells[len(keys) :])):

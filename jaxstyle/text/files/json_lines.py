@@ -9,7 +9,7 @@ from typing import Any
 
 from jaxstyle.runtime.errors import UserError
 from jaxstyle.text.files.lines import BOM
-from jaxstyle.text.files.records import Record, distinct, find_column, missing_column
+from jaxstyle.text.files.records import Record, distinct, find_column, is_fence, missing_column
 
 _PUNCTUATION = re.compile(r"[\s,:]*")
 _ESCAPE = re.compile(r"\\u[0-9a-fA-F]{4}")
@@ -40,7 +40,7 @@ def read(lines: Iterator[str], wanted: Sequence[str] | None, name: str) -> Itera
     """
     unseen, first_keys = dict.fromkeys(wanted or ()), None
     for number, raw in enumerate(lines, start=1):
-        if not raw.lstrip(BOM).strip():
+        if not raw.lstrip(BOM).strip() or is_fence(raw):
             yield Record(raw)
             continue
         where = f"line {number} of {name}"

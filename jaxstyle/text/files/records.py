@@ -9,6 +9,7 @@ from typing import Any
 from jaxstyle.runtime.errors import UserError
 from jaxstyle.text.files.lines import BOM
 
+_FENCE = re.compile(rf"{BOM}?```\w*\s*")
 _FORMULA = re.compile(r"\s*[=+@-]")
 
 
@@ -31,6 +32,11 @@ class Record:
     def with_text(self, text: str) -> str:
         """The record as it was read, but for its text."""
         return self.raw if self.splice is None or text == self.values[0] else self.splice(text)
+
+
+def is_fence(raw: str) -> bool:
+    """Whether a line is the mark around a table that was copied from Markdown."""
+    return bool(_FENCE.fullmatch(raw))
 
 
 def fold(name: str) -> str:
