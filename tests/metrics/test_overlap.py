@@ -19,3 +19,11 @@ def test_summed_counts_give_sacrebleus_corpus_scores(references):
         totals = ours.counts(outputs, truths).sum(axis=0, keepdims=True, dtype=np.float64)
         assert 0 < theirs.score < 100
         assert ours.score(totals)[0] == pytest.approx(theirs.score)
+
+
+def test_each_sentence_scores_as_a_corpus_of_one_even_if_empty_or_short():
+    outputs, truths = sentences(4, 150), [sentences(5, 150), sentences(6, 150)]
+    for ours, theirs in [(BLEU, sacrebleu.BLEU(tokenize="none")), (CHRF, sacrebleu.CHRF())]:
+        rows = zip(outputs, *truths, strict=True)
+        expected = [theirs.corpus_score([own], [[a], [b]]).score for own, a, b in rows]
+        np.testing.assert_allclose(ours.score(ours.counts(outputs, truths)), expected)
