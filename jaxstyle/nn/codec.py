@@ -130,7 +130,7 @@ def _decode(
     move: tuple[style.Map, float] | None,
 ) -> Array:
     if move is not None:
-        z_BxD = style.apply(move[0], z_BxD, move[1])
+        z_BxD = jnp.asarray(style.apply(move[0], z_BxD, move[1]))
     z_BxD = module.bind(variables).start(z_BxD)
     rows, bias = (variables["params"]["readout"][name] for name in ("rows", "bias"))
     common_HxC, common_bias = transposed(rows[:shortlist]), bias[:shortlist].at[PAD].set(-jnp.inf)

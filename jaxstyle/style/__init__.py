@@ -4,7 +4,8 @@ Works on any `[N, D]` vectors. Fitting happens in float64 on the host; `neutrali
 `apply` are pure functions for `jit`, `vmap`, `pmap` and `grad`.
 """
 
-from jaxstyle.style.maps import MAP_KINDS, Map, apply, distance, fit_map
+from jaxstyle.style.distances import distance, distance_floor
+from jaxstyle.style.maps import MAP_KINDS, Map, apply, fit_map
 from jaxstyle.style.operators import Style, fit, from_covariance, neutralize, stylize
 from jaxstyle.style.statistics import Moments, merge, moments
 
@@ -15,6 +16,7 @@ __all__ = [
     "Style",
     "apply",
     "distance",
+    "distance_floor",
     "fit",
     "fit_map",
     "from_covariance",

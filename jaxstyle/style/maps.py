@@ -9,7 +9,8 @@ import numpy as np
 from jax.typing import ArrayLike
 
 from jaxstyle.runtime.errors import UserError
-from jaxstyle.style.operators import Style, affine
+from jaxstyle.style import precision
+from jaxstyle.style.operators import Style
 from jaxstyle.style.statistics import require_same_width
 
 
@@ -21,6 +22,7 @@ class Map:
     source_mean: np.ndarray
     matrix: np.ndarray
     target_mean: np.ndarray
+    needs_float64: bool = dataclasses.field(default=False, metadata={"static": True})
 
 
 def _neutralize_then_stylize(source: Style, target: Style) -> np.ndarray:
@@ -62,27 +64,30 @@ def fit_map(source: Style, target: Style, kind: str = "ns") -> Map:
     if kind not in _MATRICES:
         raise UserError(f"There is no map {kind!r}. Choose from: {', '.join(MAP_KINDS)}.")
     require_same_width(len(source.mean), len(target.mean))
-    return Map(source.mean, _MATRICES[kind](source, target), target.mean)
+    wide = source.needs_float64 or target.needs_float64
+    return Map(source.mean, _MATRICES[kind](source, target), target.mean, wide)
 
 
-def apply(map: Map, z_NxD: ArrayLike, strength: ArrayLike = 1.0) -> jax.Array:
+def apply(map: Map, z_NxD: ArrayLike, strength: ArrayLike = 1.0) -> precision.Vectors:
     """Moves vectors along a map: (1 - s) z + s map(z).
 
     Strength 0 returns them as they are, 1 is the map itself, and more than 1 overshoots. An array
-    of shape `[N, 1]` gives each vector its own strength.
+    of shape `[N]` or `[N, 1]` gives each vector its own strength.
     """
-    mapped_NxD = affine(z_NxD, map.matrix, map.source_mean, map.target_mean)
-    z_NxD = jnp.asarray(z_NxD)
-    return z_NxD + (mapped_NxD - z_NxD) * strength
+    z_NxD = precision.vectors(z_NxD, map, strength, wide=map.needs_float64)
+    mapped_NxD = precision.affine(z_NxD, map.matrix, map.source_mean, map.target_mean)
+    return z_NxD + (mapped_NxD - z_NxD) * _by_vector(strength, z_NxD)
 
 
-def distance(a: Style, b: Style) -> float:
-    """The 2-Wasserstein distance between two styles taken as Gaussians.
-
-    W² = |μ_a - μ_b|² + tr(A + B - 2 (A^(1/2) B A^(1/2))^(1/2)), which is the mean squared length
-    of the "ot" map's step.
-    """
-    require_same_width(len(a.mean), len(b.mean))
-    shared = np.linalg.norm(a.root @ b.root, "nuc")
-    spread = a.eigenvalues.sum() + b.eigenvalues.sum() - 2 * shared
-    return float(np.sqrt(np.square(a.mean - b.mean).sum() + max(spread, 0.0)))
+def _by_vector(strength: ArrayLike, z_NxD: precision.Vectors) -> precision.Vectors:
+    """The strength with a last axis of 1, so that it never spreads over the dimensions."""
+    given = np.asarray(strength) if isinstance(z_NxD, np.ndarray) else jnp.asarray(strength)
+    if given.shape == z_NxD.shape[:-1]:
+        return given[..., None]
+    sizes = zip(given.shape[::-1], (1, *z_NxD.shape[-2::-1]), strict=False)
+    if any(own not in (1, theirs) for own, theirs in sizes):
+        raise UserError(
+            f"Expected one strength, or one for each vector in shape {z_NxD.shape[:-1]}, "
+            f"but got shape {given.shape}."
+        )
+    return given

@@ -4,6 +4,7 @@ From Huang et al., "How Sequence-to-Sequence Models Perceive Language Styles?", 
 """
 
 import dataclasses
+import math
 
 import jax
 import jax.numpy as jnp
@@ -12,6 +13,7 @@ import numpy.typing as npt
 from jax.typing import ArrayLike
 
 from jaxstyle.runtime.errors import UserError
+from jaxstyle.style import precision
 from jaxstyle.style.statistics import Moments, moments, require_same_width
 
 # An eigenvalue below this share of the largest is the rounding of float32 vectors, not variation.
@@ -25,7 +27,7 @@ _INDEFINITE = 1e-3
 class Style:
     """A corpus as a mean and a style matrix S = P Λ Pᵀ (eq. 1 and 5).
 
-    The leaves are float64 NumPy arrays, which JAX rounds to float32 on use unless x64 is enabled.
+    The arrays are NumPy float64, which JAX rounds to float32 on use unless x64 is enabled.
 
     Attributes:
         mean: μ, `[D]`.
@@ -34,6 +36,9 @@ class Style:
         eigenvectors: P, `[D, D]`, one a column, each with its largest entry positive.
         root: P Λ^(1/2) Pᵀ.
         inverse_root: P Λ^(-1/2) Pᵀ, over the non-zero eigenvalues.
+        count: How many vectors it was estimated from; infinite if it is known exactly.
+        shrinkage: The α that it was fitted with.
+        needs_float64: Whether the mean is so large beside the spread that float32 loses the spread.
     """
 
     mean: np.ndarray
@@ -42,6 +47,9 @@ class Style:
     eigenvectors: np.ndarray
     root: np.ndarray
     inverse_root: np.ndarray
+    count: float = math.inf
+    shrinkage: float = 0.0
+    needs_float64: bool = dataclasses.field(default=False, metadata={"static": True})
 
 
 def fit(
@@ -57,10 +65,7 @@ def fit(
     if not 0 <= shrinkage <= 1:
         raise UserError(f"Shrinkage must be between 0 and 1, but is {shrinkage}.")
     seen = z_or_moments if isinstance(z_or_moments, Moments) else moments(z_or_moments)
-    if seen.count < 2:
-        raise UserError(
-            f"A style needs at least 2 samples to have a covariance, but got {seen.count:g}."
-        )
+    _require_samples(seen.count)
     width = len(seen.mean)
     sample_DxD = np.asarray(seen.scatter, np.float64) / (float(seen.count) - 1)
     if prior is None:
@@ -68,11 +73,16 @@ def fit(
     else:
         require_same_width(width, len(prior.mean))
         anchor_DxD = np.asarray(prior.covariance, np.float64)
-    return from_covariance(seen.mean, (1 - shrinkage) * sample_DxD + shrinkage * anchor_DxD)
+    shrunk_DxD = (1 - shrinkage) * sample_DxD + shrinkage * anchor_DxD
+    fitted = from_covariance(seen.mean, shrunk_DxD, seen.count)
+    return dataclasses.replace(fitted, shrinkage=float(shrinkage))
 
 
-def from_covariance(mean_D: npt.ArrayLike, covariance_DxD: npt.ArrayLike) -> Style:
-    """The style with a known mean and covariance, such as one read from a file."""
+def from_covariance(
+    mean_D: npt.ArrayLike, covariance_DxD: npt.ArrayLike, count: float = math.inf
+) -> Style:
+    """The style with a given mean and covariance, known exactly or from `count` vectors."""
+    _require_samples(count)
     mean_D, covariance_DxD = np.array(mean_D, np.float64), np.array(covariance_DxD, np.float64)
     if mean_D.ndim != 1 or covariance_DxD.shape != mean_D.shape * 2:
         raise UserError(
@@ -91,6 +101,7 @@ def from_covariance(mean_D: npt.ArrayLike, covariance_DxD: npt.ArrayLike) -> Sty
     inverse_scales_D = np.divide(1, scales_D, out=np.zeros_like(scales_D), where=varied_D)
     halves = (vectors_DxD * np.sqrt(each) for each in (scales_D, inverse_scales_D))
     root, inverse_root = (half @ half.T for half in halves)  # NumPy does half the work for A Aᵀ.
+    variances_D = np.diag(covariance_DxD) * (np.diag(covariance_DxD) > _NEGLIGIBLE * values_D[0])
     return Style(
         mean=mean_D,
         covariance=covariance_DxD,
@@ -98,32 +109,31 @@ def from_covariance(mean_D: npt.ArrayLike, covariance_DxD: npt.ArrayLike) -> Sty
         eigenvectors=vectors_DxD,
         root=root,
         inverse_root=inverse_root,
+        count=float(count),
+        needs_float64=precision.needs_float64(mean_D, variances_D),
     )
 
 
-def neutralize(style: Style, z_NxD: ArrayLike) -> jax.Array:
+def neutralize(style: Style, z_NxD: ArrayLike) -> precision.Vectors:
     """Removes a style: P Λ^(-1/2) Pᵀ (z - μ) (eq. 6).
 
     Directions in which the corpus never varied map to zero, not to infinity.
     """
-    return affine(z_NxD, style.inverse_root, origin_D=style.mean)
+    z_NxD = precision.vectors(z_NxD, style, wide=style.needs_float64)
+    return precision.affine(z_NxD, style.inverse_root, origin_D=style.mean)
 
 
-def stylize(style: Style, z_NxD: ArrayLike) -> jax.Array:
+def stylize(style: Style, z_NxD: ArrayLike) -> precision.Vectors:
     """Gives neutral vectors a style: P Λ^(1/2) Pᵀ z + μ (eq. 7)."""
-    return affine(z_NxD, style.root, destination_D=style.mean)
+    z_NxD = precision.vectors(z_NxD, style, wide=style.needs_float64)
+    return precision.affine(z_NxD, style.root, destination_D=style.mean)
 
 
-def affine(
-    z_NxD: ArrayLike,
-    matrix_DxD: ArrayLike,
-    origin_D: ArrayLike = 0.0,
-    destination_D: ArrayLike = 0.0,
-) -> jax.Array:
-    """(z - origin) @ matrix + destination over the last axis, at full precision on any device."""
-    z_NxD, matrix_DxD = jnp.asarray(z_NxD), jnp.asarray(matrix_DxD)
-    require_same_width(z_NxD.shape[-1] if z_NxD.ndim else 0, len(matrix_DxD))
-    return jnp.matmul(z_NxD - origin_D, matrix_DxD, precision="highest") + destination_D
+def _require_samples(count: float) -> None:
+    if not count >= 2:
+        raise UserError(
+            f"A style needs at least 2 samples to have a covariance, but got {count:g}."
+        )
 
 
 def _eigh_on_host(covariance_DxD: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

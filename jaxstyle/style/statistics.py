@@ -33,8 +33,7 @@ def moments(z_NxD: npt.ArrayLike) -> Moments:
     z_NxD = np.asarray(z_NxD)
     if z_NxD.ndim != 2 or z_NxD.shape[1] == 0:
         raise UserError(f"Expected vectors of shape [N, D], but got shape {z_NxD.shape}.")
-    if not np.can_cast(z_NxD.dtype, np.float64):
-        raise UserError(f"Expected vectors of real numbers, but got dtype {z_NxD.dtype}.")
+    require_real(z_NxD)
     size, width = z_NxD.shape
     empty = Moments(0.0, np.zeros(width), np.zeros((width, width)))
     blocks = (
@@ -56,6 +55,17 @@ def merge(a: Moments, b: Moments) -> Moments:
     delta_D = b.mean - a.mean
     between_DxD = np.outer(delta_D, delta_D) * (a.count * b.count / count)
     return Moments(count, a.mean + delta_D * (b.count / count), a.scatter + b.scatter + between_DxD)
+
+
+def require_real(z: np.ndarray | jax.Array) -> None:
+    """Refuses what float64 cannot hold."""
+    if not np.can_cast(z.dtype, np.float64):
+        raise UserError(f"Expected vectors of real numbers, but got dtype {z.dtype}.")
+    if z.dtype in (np.int64, np.uint64) and z.size and max(int(z.max()), -int(z.min())) > 2**53:
+        raise UserError(
+            "Integers beyond 2**53 would be rounded. Subtract an offset from the vectors, "
+            "or convert them to floats."
+        )
 
 
 def require_same_width(first: int, second: int) -> None:

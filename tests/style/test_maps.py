@@ -42,7 +42,7 @@ def test_optimal_transport_moves_least_and_by_the_distance():
         return np.square(step.mean(axis=0)).sum() + np.trace(np.cov(step.T))
 
     assert cost("ot") < cost("ns")
-    assert cost("ot") == pytest.approx(style.distance(SOURCE, TARGET) ** 2)
+    assert cost("ot") == pytest.approx(style.distance(SOURCE, TARGET, corrected=False) ** 2)
 
 
 def test_distance_has_its_closed_form_on_diagonal_styles():
@@ -76,6 +76,25 @@ def test_strength_walks_the_line_from_source_to_result(kind):
     np.testing.assert_array_equal(moved(kind, 0.0), X)
     strengths = np.linspace(-1, 2, len(X))[:, None]
     np.testing.assert_allclose(moved(kind, strengths), X + strengths * (moved(kind) - X))
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("shape", [(6,), (5,), (6, 6), (2, 1)])
+def test_strengths_belong_to_vectors_even_if_they_are_as_many_as_the_dimensions(shape, dtype):
+    z = X[: np.prod(shape)].reshape(*shape, 6).astype(dtype)
+    along, strengths = style.fit_map(SOURCE, TARGET), RNG.uniform(size=shape)
+    expected = z + strengths[..., None] * (style.apply(along, z) - z)
+    for given in (strengths, strengths.tolist(), strengths[..., None]):
+        np.testing.assert_allclose(style.apply(along, z, given), expected, atol=1e-4)
+    np.testing.assert_allclose(jax.jit(style.apply)(along, z, strengths), expected, atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("rows", "shape"), [(slice(5), (6,)), (slice(5), (4, 1)), (slice(6), (6, 6)), (0, (6,))]
+)
+def test_strengths_of_another_shape_are_refused(rows, shape):
+    with pytest.raises(UserError, match="one for each vector"):
+        style.apply(style.fit_map(SOURCE, TARGET), X[rows], np.ones(shape))
 
 
 def test_stacked_maps_run_under_jit_and_vmap():

@@ -73,7 +73,7 @@ def _gaps(
     """A span is worth editing if it is much likelier in the source style than in the target."""
     styles = net.style(labels_Bx2xA)
     source, target = (net.gap_query(contexts_BxGxH, styles[:, n, None, 0]) for n in range(2))
-    length_prior_G = jnp.resize(jnp.log(jnp.array(GAP_CHANCES)), old_BxG.shape[1])
+    length_prior_G = jnp.resize(jnp.log(jnp.array(GAP_CHANCES)), old_BxG.shape[1:])
     before, after = (net.log_chance(query, old_BxG) - length_prior_G for query in (source, target))
     after += direction.tilt_P[old_BxG]
     salience = jnp.minimum(before - after, w.ceiling)
