@@ -57,9 +57,14 @@ def claim(workdir: epath.Path, settings: dict[str, Any]) -> None:
     checkpoints.claim(workdir, settings, written)
 
 
+def named(name: str, corpus: Corpus) -> str:
+    """The name of a folder of which a workdir has one for each corpus."""
+    return f"{name}-{corpus.digest[:8]}"
+
+
 def model_folder(workdir: epath.Path, name: str, corpus: Corpus) -> epath.Path:
     """Where a model's checkpoints are, for every binary that is given this workdir and corpus."""
-    return workdir / "checkpoints" / f"{name}-{corpus.digest[:8]}"
+    return workdir / "checkpoints" / named(name, corpus)
 
 
 def write(path: os.PathLike[str] | str, content: str | bytes) -> None:

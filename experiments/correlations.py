@@ -12,7 +12,8 @@ from typing import Any
 import numpy as np
 import scipy.stats
 
-from experiments import binary, human_ratings
+from experiments import binary
+from experiments.scoring import human_ratings
 from jaxstyle.evaluation import tables
 from jaxstyle.evaluation.judges import Judges
 from jaxstyle.evaluation.measures import Measurer, Measures

@@ -13,7 +13,8 @@ from collections.abc import Sequence
 import numpy as np
 import scipy.optimize
 
-from experiments import binary, cheats, human_ratings
+from experiments import binary
+from experiments.scoring import cheats, human_ratings
 from jaxstyle.evaluation.judges import Judges
 from jaxstyle.evaluation.measures import Measurer
 from jaxstyle.metrics import joint

@@ -11,7 +11,8 @@ import json
 import pathlib
 from typing import Any
 
-from experiments import binary, cheats
+from experiments import binary
+from experiments.scoring import cheats
 from jaxstyle.cli.evaluate import named_systems
 from jaxstyle.evaluation import Judges, evaluate, report, tables
 from jaxstyle.evaluation.task import Outputs

@@ -10,7 +10,8 @@ from typing import Any, Literal
 
 from etils import epath
 
-from experiments import binary, ns_search
+from experiments import binary
+from experiments.style_matrix import search
 from jaxstyle.evaluation.judges import Judges
 from jaxstyle.model import Model
 from jaxstyle.recipes import assembly, autoencoder
@@ -35,7 +36,7 @@ class Flags(autoencoder.Settings):
 
     data: list[str]
     workdir: epath.Path
-    drop_rates: tuple[float, ...] = ns_search.DROP_RATES
+    drop_rates: tuple[float, ...] = search.DROP_RATES
     scales: tuple[float, ...] = (1.0, 1.25, 1.5, 1.75)
     min_accuracy: float = 80.0
     map: Literal["ns", "ot", "mean"] = "ns"
@@ -51,13 +52,13 @@ def run(flags: Flags) -> dict[str, Any]:
     own = part(flags, autoencoder.Settings)
     codec = autoencoder.train(data, own, flags.workdir / "autoencoder", flags.seed)
 
-    models = ns_search.Models.fit(data, codec, settings, flags.drop_rates).changed(kind=flags.map)
-    dev = ns_search.Trial(corpus, judges, "dev").search(models, models.grid(flags.scales))
-    best = ns_search.best_bleu(dev, flags.min_accuracy)
-    unscaled = ns_search.best_bleu(ns_search.unscaled(dev), flags.min_accuracy)
+    models = search.Models.fit(data, codec, settings, flags.drop_rates).changed(kind=flags.map)
+    dev = search.Trial(corpus, judges, "dev").search(models, models.grid(flags.scales))
+    best = search.best_bleu(dev, flags.min_accuracy)
+    unscaled = search.best_bleu(search.unscaled(dev), flags.min_accuracy)
     dataclasses.replace(models.at(best), quality=dev[best]).save(flags.workdir / "model")
 
-    final = ns_search.Trial.final(corpus, judges)
+    final = search.Trial.final(corpus, judges)
     outputs = final.rewrite(Model.load(flags.workdir / "model"))
     assembly.write_outputs(outputs, flags.workdir / "outputs" / final.split)
     evaluation = final.score({"ns": outputs})

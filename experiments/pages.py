@@ -8,8 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from benchmarks import page as speed
-from experiments import binary
+from experiments import binary, speed_page
 from experiments.style_matrix import page as style_matrix
 from experiments.style_versus_content import page as style_versus_content
 from jaxstyle.evaluation.scores import SCORES
@@ -58,7 +57,7 @@ def tables() -> dict[tuple[str, str], str]:
     }
     outside = ("acc", "self", "ref", "g_self", "g_ref", "ppl", "stale", "length")
     return {
-        **speed.tables(),
+        **speed_page.tables(),
         **style_versus_content.tables(),
         **style_matrix.tables(),
         ("ns", "results"): _table("", settings | {"The paper": _PAPER}, *_PAPER),

@@ -3,7 +3,8 @@
 import dataclasses
 
 from experiments import binary
-from experiments.style_matrix import corpora, samples, study, table_2
+from experiments.papers import samples
+from experiments.style_matrix import corpora, study, table_2
 from jaxstyle.model import Model
 from jaxstyle.recipes.settings import part
 from jaxstyle.runtime.errors import UserError
@@ -28,7 +29,7 @@ def run(flags: Flags) -> study.Results:
         | {cell: m.transfer(drawn[source], target, source=source) for cell, m in models.items()}
         for source, target in (styles, styles[::-1])
     }
-    return own.finish(f"appendix-{corpus.digest[:8]}", corpus, {"samples": shown})
+    return own.finish(binary.named("appendix", corpus), corpus, {"samples": shown})
 
 
 if __name__ == "__main__":

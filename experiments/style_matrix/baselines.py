@@ -1,17 +1,15 @@
 """The Cross-Aligned and Style-Embedding rows of Table 2, on one corpus, with their samples."""
 
 import dataclasses
-import time
 from typing import Any, Literal
 
 from experiments import binary
-from experiments.style_matrix import samples, study
+from experiments.papers import samples
+from experiments.style_matrix import study
 from experiments.style_versus_content import models
 from jaxstyle.evaluation.suite import evaluate
 from jaxstyle.methods.adversarial.method import Adversarial
 from jaxstyle.recipes import assembly, style_embedding
-from jaxstyle.recipes.word_corpus import WordCorpus
-from jaxstyle.text.corpus import read_corpus
 from jaxstyle.training import checkpoints
 
 _DEFAULT = style_embedding.Settings()
@@ -36,11 +34,15 @@ class Flags(samples.Draw, models.Flags):
     embedding_beam: int = 5
 
 
+class _Study(models.Study):
+    paper = study.PAPER
+
+
 def run(flags: Flags) -> dict[str, Any]:
-    start, data = time.monotonic(), WordCorpus.of(read_corpus(flags.data))
-    corpus, split = data.corpus, data.corpus.final_split
-    folder = flags.workdir / study.PAPER / f"baselines-{corpus.digest[:8]}"
-    own = style_embedding.Settings(
+    own = _Study(flags)
+    corpus, split = own.corpus, own.corpus.final_split
+    folder = own.folder(binary.named("baselines", corpus))
+    shape = style_embedding.Settings(
         size=flags.embedding_size,
         vector_size=flags.embedding_vector_size,
         epochs=flags.embedding_epochs,
@@ -50,14 +52,14 @@ def run(flags: Flags) -> dict[str, Any]:
 
     def train() -> tuple[Adversarial, float]:
         kept = binary.model_folder(flags.workdir, "style_embedding", corpus)
-        method = style_embedding.train(data, own, kept, flags.seed)
+        method = style_embedding.train(own.data, shape, kept, flags.seed)
         return method, checkpoints.minutes_trained(kept)
 
-    record = dataclasses.asdict(own) | {"seed": flags.seed}
+    record = dataclasses.asdict(shape) | {"seed": flags.seed}
     rows = {
-        "Cross-Aligned": (models.trained(flags, data, "base"), flags.beam),
+        "Cross-Aligned": (own.trained("base"), flags.beam),
         "Style-Embedding": (
-            models.bundled(folder / "style_embedding", data, record, train),
+            own.bundled(folder / "style_embedding", record, train),
             flags.embedding_beam,
         ),
     }
@@ -69,7 +71,6 @@ def run(flags: Flags) -> dict[str, Any]:
         assembly.write_outputs(each, folder / "outputs" / name)
     scored = evaluate(corpus, outputs, split=split, classifier_only=True, baselines=False)
     results = {
-        "settings": models.settings(flags),
         "split": split,
         "systems": {
             name: system | models.described(rows[name][0])
@@ -77,7 +78,7 @@ def run(flags: Flags) -> dict[str, Any]:
         },
         "samples": flags.shown(corpus, split, outputs),
     }
-    return binary.write_results(folder, results, start)
+    return own.finish(folder.name, corpus, results)
 
 
 if __name__ == "__main__":

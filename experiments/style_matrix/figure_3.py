@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from experiments import binary
-from experiments.ns_search import Models, Setting, Trial
 from experiments.style_matrix import pictures, study, tuning
+from experiments.style_matrix.search import Models, Setting, Trial
 from jaxstyle.evaluation.judges import Judges
 from jaxstyle.methods.interface import BACKGROUND
 from jaxstyle.recipes.word_corpus import WordCorpus

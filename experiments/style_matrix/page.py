@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from experiments.cells import samples
+from experiments.papers.cells import samples
+from experiments.papers.samples import SOURCE
 from experiments.style_matrix import tuning
 from experiments.style_matrix.pictures import MAPS
-from experiments.style_matrix.samples import SOURCE
 from experiments.style_matrix.study import COPY, RECONSTRUCTION
 from jaxstyle.evaluation.scores import SCORES
 from jaxstyle.evaluation.tables import grid

@@ -1,4 +1,4 @@
-"""What the binaries of this paper share: autoencoders in the workdir, a clock and a result file."""
+"""What the binaries of this paper share: autoencoders and results in the workdir, and controls."""
 
 import dataclasses
 import json
@@ -9,8 +9,9 @@ from typing import Any, TypeVar
 from etils import epath
 
 from experiments import binary
-from experiments.ns_search import Models, Trial
+from experiments.papers import study
 from experiments.style_matrix import corpora
+from experiments.style_matrix.search import Models, Trial
 from jaxstyle.evaluation.results import Evaluation
 from jaxstyle.nn.codec import Codec
 from jaxstyle.recipes import autoencoder
@@ -24,7 +25,7 @@ from jaxstyle.training import checkpoints
 PAPER = "style_matrix"
 COPY, RECONSTRUCTION = "Copy", "Reconstruction"
 
-Results = dict[str, Any]
+Results = study.Results
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -43,12 +44,6 @@ class Flags(autoencoder.Settings):
 F = TypeVar("F", bound=Flags)
 
 
-def settings(flags: Any) -> dict[str, Any]:
-    """The flags that decide a result, as a result file holds them."""
-    kept = {k: v for k, v in binary.settings(flags).items() if k not in corpora.STYLES}
-    return json.loads(json.dumps(kept))
-
-
 def systems(evaluation: Evaluation) -> Results:
     """Each system's scores, intervals and paired tests, over both directions."""
     return {
@@ -63,15 +58,8 @@ def controls(trial: Trial, models: Models) -> dict[str, Outputs]:
     return {COPY: trial.rewrite(idle, strength=0), RECONSTRUCTION: trial.rewrite(idle)}
 
 
-class Study:
-    """One run of a binary. Its minutes include those in which its models were trained before."""
-
-    def __init__(self, flags: Any):
-        self.flags, self.settings = flags, settings(flags)
-        self._start, self._training_minutes = time.monotonic(), 0.0
-
-    def folder(self, name: str) -> epath.Path:
-        return self.flags.workdir / PAPER / name
+class Study(study.Study):
+    paper, places = PAPER, tuple(corpora.STYLES)
 
     def autoencoder(self, name: str, data: WordCorpus, **changes: Any) -> Codec:
         """Trains the autoencoder of the flags, or resumes it from the workdir."""
@@ -79,22 +67,14 @@ class Study:
         folder, start = binary.model_folder(self.flags.workdir, name, data.corpus), time.monotonic()
         codec = autoencoder.train(data, own, folder, self.flags.seed)
         minutes = checkpoints.minutes_trained(folder)
-        self._training_minutes += minutes
-        self._start -= max(0.0, 60 * minutes - (time.monotonic() - start))
+        self.count(start, minutes, minutes)
         return codec
 
     def results_of(self, name: str, corpus: Corpus, run: Callable[[F], Results], of: F) -> Results:
         """Another binary's results: the stored ones if they fit the corpus and flags, else new."""
-        path = self.folder(name) / "results.json"
+        path, start = self.folder(name) / "results.json", time.monotonic()
         stored: Results = hosts.first(lambda: json.loads(path.read_text()) if path.exists() else {})
-        if (stored.get("corpus"), stored.get("settings")) != (corpus.digest, settings(of)):
+        if (stored.get("corpus"), stored.get("settings")) != (corpus.digest, self.settings_of(of)):
             stored = run(of)
-        else:
-            self._start -= 60 * stored["minutes"]
-        self._training_minutes += stored["training_minutes"]
+        self.count(start, stored["minutes"], stored["training_minutes"])
         return stored
-
-    def finish(self, name: str, corpus: Corpus, results: Results) -> Results:
-        about = {"settings": self.settings, "corpus": corpus.digest}
-        results = {**about, **results, "training_minutes": self._training_minutes}
-        return binary.write_results(self.folder(name), results, self._start)

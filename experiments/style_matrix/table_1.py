@@ -1,8 +1,8 @@
 """Table 1: transfer by operators from pairs of ratings with less and less contrast."""
 
 from experiments import binary
-from experiments.ns_search import Setting, Trial
 from experiments.style_matrix import corpora, study
+from experiments.style_matrix.search import Setting, Trial
 from experiments.style_matrix.unsupervised import Flags, Unsupervised
 from jaxstyle.evaluation.judges import Judges
 

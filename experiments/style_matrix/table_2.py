@@ -4,8 +4,8 @@ import dataclasses
 from typing import Literal, get_args
 
 from experiments import binary
-from experiments.ns_search import Models, Trial
 from experiments.style_matrix import study, tuning
+from experiments.style_matrix.search import Models, Trial
 from jaxstyle.evaluation.judges import Judges
 from jaxstyle.recipes.word_corpus import WordCorpus
 from jaxstyle.runtime.errors import UserError
@@ -29,7 +29,7 @@ class Flags(tuning.Rules):
 
 
 def name(corpus: Corpus) -> str:
-    return f"table_2-{corpus.digest[:8]}"
+    return binary.named("table_2", corpus)
 
 
 def run(flags: Flags) -> study.Results:

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 import numpy as np
 
 from experiments import binary
-from experiments.ns_search import Setting, Trial
 from experiments.style_matrix import corpora, study
+from experiments.style_matrix.search import Setting, Trial
 from experiments.style_matrix.unsupervised import Flags, Unsupervised
 from jaxstyle.evaluation.judges import Judges
 from jaxstyle.evaluation.results import Evaluation, Texts

@@ -3,7 +3,8 @@
 import dataclasses
 
 from experiments import binary
-from experiments.style_matrix import samples, study, table_5
+from experiments.papers import samples
+from experiments.style_matrix import study, table_5
 from jaxstyle.model import Model
 from jaxstyle.recipes.settings import part
 

@@ -4,8 +4,8 @@ import dataclasses
 from typing import NamedTuple
 
 from experiments import binary
-from experiments.ns_search import Models, Trial
 from experiments.style_matrix import corpora, study, tuning
+from experiments.style_matrix.search import Models, Trial
 from jaxstyle.evaluation.judges import Judges
 from jaxstyle.recipes.word_corpus import WordCorpus
 from jaxstyle.text.corpus import Corpus

@@ -4,9 +4,8 @@ import dataclasses
 
 from etils import epath
 
-from experiments import ns_search
-from experiments.ns_search import Models, Setting, Trial
-from experiments.style_matrix import study
+from experiments.style_matrix import search, study
+from experiments.style_matrix.search import Models, Setting, Trial
 from jaxstyle.recipes import assembly
 
 BEST_G, AT_ACCURACY, SCALED = "best_g", "at_accuracy", "scaled"
@@ -21,7 +20,7 @@ class Flags(study.Flags):
         dev_sentences: How many of each style they are tried on. None is all.
     """
 
-    drop_rates: tuple[float, ...] = ns_search.DROP_RATES
+    drop_rates: tuple[float, ...] = search.DROP_RATES
     dev_sentences: int | None = None
 
 
@@ -38,13 +37,13 @@ class Rules(Flags):
     scales: tuple[float, ...] = (1.25, 1.5)
 
 
-def choose(dev: ns_search.Tried, min_accuracy: float) -> dict[str, Setting]:
+def choose(dev: search.Tried, min_accuracy: float) -> dict[str, Setting]:
     """The setting of each rule. The first two keep to the paper's operators, at scale 1."""
-    plain = ns_search.unscaled(dev)
+    plain = search.unscaled(dev)
     return {
         BEST_G: max(plain, key=lambda at: plain[at]["g_score"]),
-        AT_ACCURACY: ns_search.best_bleu(plain, min_accuracy),
-        SCALED: ns_search.best_bleu(dev, min_accuracy),
+        AT_ACCURACY: search.best_bleu(plain, min_accuracy),
+        SCALED: search.best_bleu(dev, min_accuracy),
     }
 
 

@@ -2,8 +2,8 @@
 
 import dataclasses
 
-from experiments.ns_search import Models
 from experiments.style_matrix import corpora, study
+from experiments.style_matrix.search import Models
 from jaxstyle.recipes.word_corpus import WordCorpus
 
 

@@ -1,12 +1,14 @@
 """The paper's five models as settings of one, trained once and shared through the workdir."""
 
 import dataclasses
+import time
 from collections.abc import Callable
 from typing import Any
 
 from etils import epath
 
 from experiments import binary
+from experiments.papers import study
 from jaxstyle.methods.adversarial import frozen
 from jaxstyle.methods.adversarial.method import Adversarial
 from jaxstyle.model import Model
@@ -15,6 +17,7 @@ from jaxstyle.recipes.settings import part
 from jaxstyle.recipes.word_corpus import WordCorpus
 from jaxstyle.runtime import bundle
 from jaxstyle.runtime.errors import UserError
+from jaxstyle.text.corpus import read_corpus
 from jaxstyle.training import checkpoints
 
 PAPER = "style_versus_content"
@@ -73,60 +76,53 @@ class Compared(Flags):
     edit_model: str | None = None
 
 
-def settings(flags: Flags) -> dict[str, Any]:
-    """The flags that decide a result. Of a file, only the name is kept."""
-    return {
-        key: epath.Path(value).name if key in ("vectors", "elmo") and value else value
-        for key, value in binary.settings(flags).items()
-        if key not in ("ns_model", "edit_model", "lexicon", "out")
-    }
+class Study(study.Study):
+    """Its models are this paper's, whichever paper its results go to."""
 
+    paper, places = PAPER, ("ns_model", "edit_model", "lexicon", "out")
 
-def bundled(
-    folder: epath.Path,
-    data: WordCorpus,
-    record: dict[str, Any],
-    train: Callable[[], tuple[Adversarial, float]],
-) -> Model:
-    """The bundle in `folder` if it has these settings, or one made by `train`, with its minutes."""
-    if bundle.exists(folder):
+    def __init__(self, flags: Flags):
+        super().__init__(flags)
+        self.corpus = read_corpus(flags.data)
+        self.data = WordCorpus.of(self.corpus)
+
+    def bundled(
+        self,
+        folder: epath.Path,
+        record: dict[str, Any],
+        train: Callable[[], tuple[Adversarial, float]],
+    ) -> Model:
+        """The bundle in `folder` if it has these settings, or else one made by `train`."""
+        start = time.monotonic()
+        if not (bundle.exists(folder) and record.items() <= Model.load(folder).settings.items()):
+            method, minutes = train()
+            record = record | {"minutes trained": minutes}
+            model = assembly.assemble(self.corpus, {"adversarial": method}, record)
+            report = collapse.dev_report(self.data, method)
+            quality = {key: report[key] for key in ("accuracy", "bleu", "repeated", "collapse")}
+            dataclasses.replace(model, quality=quality).save(folder)
         model = Model.load(folder)
-        if all(model.settings.get(key) == value for key, value in record.items()):
-            return model
-    method, minutes = train()
-    model = assembly.assemble(
-        data.corpus, {"adversarial": method}, record | {"minutes trained": minutes}
-    )
-    report = collapse.dev_report(data, method)
-    quality = {key: report[key] for key in ("accuracy", "bleu", "repeated", "collapse")}
-    dataclasses.replace(model, quality=quality).save(folder)
-    return Model.load(folder)
+        self.count(start, model.settings["minutes trained"], model.settings["minutes trained"])
+        return model
 
+    def trained(self, variant: str) -> Model:
+        if variant not in VARIANTS:
+            raise UserError(f"There is no variant {variant!r}. Choose from: {', '.join(VARIANTS)}.")
+        changes: dict[str, Any] = VARIANTS[variant]
+        own = dataclasses.replace(part(self.flags, cross_aligned.Settings), **changes)
+        of_encoder = ("elmo", "stand_in_size", "stand_in_epochs") * (variant == "frozen")
+        others = {name: self.settings[name] for name in ("vectors", "seed", *of_encoder)}
+        folder = self.flags.workdir / PAPER / binary.named(variant, self.corpus) / "model"
+        record = dataclasses.asdict(own) | others
+        return self.bundled(folder, record, lambda: self._train(variant, own))
 
-def folder(flags: Flags, data: WordCorpus, name: str) -> epath.Path:
-    """Where a binary's results, or a model's bundle and outputs, go."""
-    return flags.workdir / PAPER / f"{name}-{data.corpus.digest[:8]}"
-
-
-def trained(flags: Flags, data: WordCorpus, variant: str) -> Model:
-    if variant not in VARIANTS:
-        raise UserError(f"There is no variant {variant!r}. Choose from: {', '.join(VARIANTS)}.")
-    changes: dict[str, Any] = VARIANTS[variant]
-    own = dataclasses.replace(part(flags, cross_aligned.Settings), **changes)
-    names = [
-        "vectors",
-        "seed",
-        *(("elmo", "stand_in_size", "stand_in_epochs") * (variant == "frozen")),
-    ]
-    record = dataclasses.asdict(own) | {name: settings(flags)[name] for name in names}
-
-    def train() -> tuple[Adversarial, float]:
-        folders = [binary.model_folder(flags.workdir, f"cross_aligned_{variant}", data.corpus)]
-        encoder = None
+    def _train(self, variant: str, own: cross_aligned.Settings) -> tuple[Adversarial, float]:
+        flags, data, encoder = self.flags, self.data, None
+        folders = [binary.model_folder(flags.workdir, f"cross_aligned_{variant}", self.corpus)]
         if variant == "frozen" and flags.elmo:
             encoder = frozen.read_elmo(flags.elmo, data.vocabulary)
         elif variant == "frozen":
-            folders.append(binary.model_folder(flags.workdir, "stand_in", data.corpus))
+            folders.append(binary.model_folder(flags.workdir, "stand_in", self.corpus))
             shape = bidirectional.Settings(
                 flags.stand_in_size, flags.vector_size, flags.stand_in_epochs
             )
@@ -134,19 +130,16 @@ def trained(flags: Flags, data: WordCorpus, variant: str) -> Model:
         method = cross_aligned.train(data, own, folders[0], flags.seed, flags.vectors, encoder)
         return method, sum(map(checkpoints.minutes_trained, folders))
 
-    return bundled(folder(flags, data, variant) / "model", data, record, train)
-
-
-def compared(flags: Compared, data: WordCorpus) -> dict[str, Model]:
-    """The rows of a table. Each model has only the method that its row is about."""
-    others = {}
-    for name, path in (("ns", flags.ns_model), ("edit", flags.edit_model)):
-        if path is not None:
-            model = Model.load(path)
-            if name not in model.methods:
-                raise UserError(f"The model in {path} has no {name} method.")
-            others[name] = dataclasses.replace(model, methods={name: model.methods[name]})
-    return {variant: trained(flags, data, variant) for variant in flags.variants} | others
+    def compared(self) -> dict[str, Model]:
+        """The rows of a table. Each model has only the method that its row is about."""
+        others = {}
+        for name, path in (("ns", self.flags.ns_model), ("edit", self.flags.edit_model)):
+            if path is not None:
+                model = Model.load(path)
+                if name not in model.methods:
+                    raise UserError(f"The model in {path} has no {name} method.")
+                others[name] = dataclasses.replace(model, methods={name: model.methods[name]})
+        return {variant: self.trained(variant) for variant in self.flags.variants} | others
 
 
 def described(model: Model) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from experiments import cells
+from experiments.papers import cells
 from jaxstyle.evaluation.tables import grid
 
 RESULTS = Path(__file__).parent.parent / "results" / "style_versus_content"

@@ -8,9 +8,7 @@ from experiments.style_versus_content import models
 from jaxstyle.evaluation import sheets
 from jaxstyle.evaluation.task import Task
 from jaxstyle.recipes import assembly
-from jaxstyle.recipes.word_corpus import WordCorpus
 from jaxstyle.runtime import hosts
-from jaxstyle.text.corpus import read_corpus
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -29,12 +27,10 @@ class Flags(models.Flags):
 
 
 def run(flags: Flags) -> None:
-    data = WordCorpus.of(read_corpus(flags.data))
-    corpus, split = data.corpus, data.corpus.final_split
+    own = models.Study(flags)
+    corpus, split = own.corpus, own.corpus.final_split
     systems = {
-        name: assembly.transfer_split(
-            models.trained(flags, data, name), corpus, split, beam=flags.beam
-        )
+        name: assembly.transfer_split(own.trained(name), corpus, split, beam=flags.beam)
         for name in ("base", "multi")
     }
 

@@ -1,17 +1,14 @@
 """Table 1: style shift, fluency and content of each model, and the appendix's kind of samples."""
 
 import dataclasses
-import time
 from typing import Any
 
 from experiments import binary
-from experiments.style_matrix import samples
+from experiments.papers import samples
 from experiments.style_versus_content import models
 from jaxstyle.evaluation.results import difference
 from jaxstyle.evaluation.suite import evaluate
 from jaxstyle.recipes import assembly
-from jaxstyle.recipes.word_corpus import WordCorpus
-from jaxstyle.text.corpus import read_corpus
 
 # The pairs that the paper's claims compare: a model, and the one that it changes.
 PAIRS = (("frozen", "base"), ("multi", "base"), ("reinforce", "base"), ("multi_reinforce", "multi"))
@@ -30,9 +27,9 @@ class Flags(samples.Draw, models.Compared):
 
 
 def run(flags: Flags) -> dict[str, Any]:
-    start, data = time.monotonic(), WordCorpus.of(read_corpus(flags.data))
-    corpus, split, rows = data.corpus, data.corpus.final_split, models.compared(flags, data)
-    folder, outputs = models.folder(flags, data, "table_1"), {}
+    own = models.Study(flags)
+    corpus, split, rows = own.corpus, own.corpus.final_split, own.compared()
+    folder, outputs = own.folder(binary.named("table_1", corpus)), {}
     for name, model in rows.items():
         beam = flags.beam if name in models.VARIANTS else 1  # NS was tuned with greedy search.
         outputs[name] = assembly.transfer_split(model, corpus, split, beam=beam)
@@ -41,7 +38,6 @@ def run(flags: Flags) -> dict[str, Any]:
     evaluation = evaluate(corpus, outputs, split=split, baselines=False, **options)
     summary = evaluation.summary
     results = {
-        "settings": models.settings(flags),
         "split": split,
         "judges": summary["judges"],
         "systems": {
@@ -56,7 +52,7 @@ def run(flags: Flags) -> dict[str, Any]:
         },
         "samples": flags.shown(corpus, split, outputs),
     }
-    return binary.write_results(folder, results, start)
+    return own.finish(folder.name, corpus, results)
 
 
 if __name__ == "__main__":

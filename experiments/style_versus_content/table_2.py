@@ -7,7 +7,6 @@ shuffled labels, and should find nothing.
 
 import dataclasses
 import functools
-import time
 from typing import Any
 
 import jax
@@ -26,8 +25,6 @@ from jaxstyle.metrics import bootstrap
 from jaxstyle.model import Model
 from jaxstyle.nn import packed
 from jaxstyle.nn.batches import Batch, Encoded, by_sentence, in_order
-from jaxstyle.recipes.word_corpus import WordCorpus
-from jaxstyle.text.corpus import read_corpus
 
 _percentages = functools.partial(bootstrap.percentages, resamples=1000, seed=0)
 
@@ -93,20 +90,20 @@ def _hits(flags: Flags, model: Model, *splits: dict[str, list[str]]) -> dict[str
 
 
 def run(flags: Flags) -> dict[str, Any]:
-    start, data = time.monotonic(), WordCorpus.of(read_corpus(flags.data))
-    styles, split = data.only_styles(2), data.corpus.final_split
+    study = models.Study(flags)
+    styles, split = study.data.only_styles(2), study.corpus.final_split
     train, held = (
-        {style: data.corpus.sentences(name, style) for style in styles} for name in ("train", split)
+        {style: study.corpus.sentences(name, style) for style in styles}
+        for name in ("train", split)
     )
     rng, count = (
         np.random.default_rng(flags.seed),
         min(flags.probe_sentences, *map(len, train.values())),
     )
     train = {s: [own[n] for n in rng.permutation(len(own))[:count]] for s, own in train.items()}
-    rows = models.compared(flags, data)
+    rows = study.compared()
     hits = {name: _hits(flags, model, train, held) for name, model in rows.items()}
     results = {
-        "settings": models.settings(flags),
         "split": split,
         "systems": {name: _percentages(hits[name]) | models.described(rows[name]) for name in rows},
         "differences": {
@@ -116,7 +113,7 @@ def run(flags: Flags) -> dict[str, Any]:
             if new in rows and old in rows
         },
     }
-    return binary.write_results(models.folder(flags, data, "table_2"), results, start)
+    return study.finish(binary.named("table_2", study.corpus), study.corpus, results)
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ def binary_of(path):
     """PAPER/BINARY.SIZE.flags belongs to experiments.PAPER.BINARY."""
     if path.parent.name:
         return f"{path.parent.name}.{path.name.partition('.')[0]}"
-    return "starter" if path.stem == "starter" else "ns_transfer"
+    return "starter.__main__" if path.stem == "starter" else "ns_transfer"
 
 
 @pytest.mark.parametrize("path", PATHS, ids=str)

@@ -6,7 +6,8 @@ import pathlib
 import numpy as np
 import pytest
 
-from experiments import cheats, correlations, fit_joint, leaderboard
+from experiments import correlations, fit_joint, leaderboard
+from experiments.scoring import cheats
 
 ROOT = pathlib.Path(__file__).parents[2]
 RESULTS = ROOT / "experiments" / "results"

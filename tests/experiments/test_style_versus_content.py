@@ -69,6 +69,8 @@ def test_table_1_scores_and_compares(run, toy_model_folder):
     assert list(scores) == ["base", "multi", "edit"]
     assert all(each["accuracy"] > 80 for each in scores.values())
     assert all(each["content"] > each["content_floor"] for each in scores.values())
+    trained = sum(results["systems"][name]["training_minutes"] for name in ("base", "multi"))
+    assert results["minutes"] >= results["training_minutes"] == pytest.approx(trained)
     change = results["differences"]["multi"]
     assert change["scores"]["bleu"] == pytest.approx(
         scores["multi"]["bleu"] - scores["base"]["bleu"]
@@ -94,14 +96,14 @@ def test_the_sheets_hide_the_models(run, tmp_path):
     assert "multi" not in "".join(p.read_text("utf-8") for p in (tmp_path / "raters").iterdir())
 
 
-def test_the_frozen_encoder_stays_frozen(run, workdir, tmp_path):
+def test_the_frozen_encoder_stays_frozen(run, workdir, toy_corpus, tmp_path):
     options = tiny_elmo.options(projection_dim=4)
     folder = tiny_elmo.write(tmp_path, options, tiny_elmo.weights(options))
     assert run(train, "--variant=frozen", f"--elmo={folder}", "--epochs=2")["encoder"] == "ELMo"
     model = jaxstyle.load(*workdir.glob("*/frozen-*/model"))
     method = model.methods["adversarial"]
     before = frozen.read_elmo(folder, method.vocabulary)
-    sentences = Encoded.from_text(model.examples["positive"], method.vocabulary)
+    sentences = Encoded.from_text(toy_corpus.sentences("dev", "positive"), method.vocabulary)
     np.testing.assert_allclose(method.encode(sentences, None), before.encode(sentences), atol=0.05)
     assert "encoder" not in method.params
     assert dataclasses.asdict(method.module.architecture)["size"] == before.size

@@ -1,6 +1,7 @@
 import pytest
 
-from experiments.style_matrix import corpora, samples, table_5
+from experiments.papers import samples
+from experiments.style_matrix import corpora, table_5
 from jaxstyle.text.corpus import CorpusBuilder
 
 

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from experiments.ns_search import Setting
 from experiments.style_matrix import figure_3, figures_1_2, tuning
+from experiments.style_matrix.search import Setting
 
 
 def test_matched_sentences_have_each_rating_at_one_length():

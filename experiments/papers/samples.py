@@ -1,11 +1,11 @@
 """Sample sentences, drawn by seed and not picked."""
 
 import dataclasses
+import itertools
 from collections.abc import Mapping
 
 import numpy as np
 
-from experiments.style_matrix import corpora
 from jaxstyle.recipes.assembly import Outputs
 from jaxstyle.runtime.errors import UserError
 from jaxstyle.text.corpus import Corpus
@@ -34,7 +34,7 @@ class Draw:
         rng = np.random.default_rng(self.sample_seed)
         return {
             style: rng.permutation(len(corpus.sentences(split, style)))[: self.samples].tolist()
-            for style in corpora.styles(corpus)
+            for style in itertools.chain(*corpus.attributes.values())
         }
 
     def sources(self, corpus: Corpus, split: str = "test") -> dict[str, list[str]]:

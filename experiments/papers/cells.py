@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from tabulate import tabulate
 
-from experiments.style_matrix.samples import SOURCE
+from experiments.papers.samples import SOURCE
 from jaxstyle.evaluation.tables import escaped
 
 

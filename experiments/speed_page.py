@@ -7,7 +7,7 @@ from typing import Any
 
 from jaxstyle.evaluation.tables import grid
 
-RESULTS = Path(__file__).parent.parent / "experiments" / "results"
+RESULTS = Path(__file__).parent / "results"
 
 _SECTIONS = {
     "command line": ("command_line",),

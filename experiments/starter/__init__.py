@@ -1,0 +1,1 @@
+"""Rebuilding the model that comes with the package."""
