@@ -15,7 +15,7 @@ from collections.abc import Iterator, Mapping
 from tqdm import tqdm
 
 from experiments import binary
-from jaxstyle.corpora import STYLES
+from jaxstyle.corpora.published import STYLES
 from jaxstyle.runtime import hosts
 from jaxstyle.runtime.errors import UserError
 from jaxstyle.text import files, labelled, sentences, tokens
