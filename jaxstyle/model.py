@@ -1,47 +1,24 @@
 """A model: raw text in, rewritten raw text out."""
 
-import contextlib
 import dataclasses
-import gc
-import itertools
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal
 
-from jaxstyle.methods import METHODS
-from jaxstyle.methods.interface import BACKGROUND, Method, Move, Options, Outcome, Sentence
+from jaxstyle.methods import METHODS, guard, moves, rewriting
+from jaxstyle.methods.interface import Method, Options, Sentence
 from jaxstyle.methods.parts import StoredMethods
-from jaxstyle.runtime import bundle, devices, hosts
+from jaxstyle.methods.rewriting import Rewrite
+from jaxstyle.runtime import bundle
 from jaxstyle.runtime.errors import UserError
-from jaxstyle.text import sentences, tokens
+from jaxstyle.text import protection, sentences, tokens
 from jaxstyle.text.corpus import check_style_name
-from jaxstyle.text.edits import Edit, apply_edits
-from jaxstyle.text.files.lines import MAX_LINE_CHARACTERS
+from jaxstyle.text.protection import markup
+from jaxstyle.text.texts import checked
 
 MAX_BEAM = 64
 MAX_STRENGTH = 10
 KEPT_EXAMPLES = 200
-_CHUNK = 4096  # Pieces rewritten together, which bounds the memory.
-
-
-@dataclasses.dataclass(frozen=True)
-class Rewrite:
-    """One text's result.
-
-    Attributes:
-        edits: What changed, as spans of the original.
-        confidence: The model's probability that the text is in the target style; for several
-            sentences or targets, the lowest.
-        status: "already" if it was in that style, "failed" if no good rewrite was found. In both
-            cases the text is the original.
-        alternatives: The `n_best` rewrites, best first.
-    """
-
-    text: str
-    edits: list[Edit]
-    confidence: float
-    status: Literal["rewritten", "already", "failed"]
-    alternatives: list[str]
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -77,6 +54,7 @@ class Model:
         strength: float = 1.0,
         beam: int = 1,
         n_best: int = 0,
+        protect: protection.Patterns | Literal[False] = None,
     ) -> list[Rewrite]:
         """Rewrites texts, and tells what changed. Hosts and their devices each take a part.
 
@@ -88,37 +66,34 @@ class Model:
             strength: Above 1 favours style, below 1 content; 0 changes nothing.
             beam: The beam width, for a method that has one.
             n_best: How many rewrites to list as alternatives.
+            protect: A regular expression, or several, whose matches stay as they are, as names,
+                numbers, addresses and markup do. False protects nothing, to score a bare method.
         """
-        if isinstance(texts, str):
-            raise UserError("Give a list of texts, not one string.")
+        texts = checked(texts)
         if not 0 <= strength <= MAX_STRENGTH:
             raise UserError(f"The strength must be from 0 to {MAX_STRENGTH}, but is {strength}.")
         if not (1 <= beam <= MAX_BEAM and 0 <= n_best <= MAX_BEAM):
             raise UserError(f"The beam must be from 1, and n_best from 0, to {MAX_BEAM}.")
-        name, moves = self.method_for(to, source, method), self._moves(to, source)
+        name, wanted = (
+            self.method_for(to, source, method),
+            moves.between(self.attributes, source, to),
+        )
         chosen, options = self.methods[name], Options(strength, beam, max(n_best, 1))
         for option, asked in {"strength": strength not in (0, 1), "beam": beam != 1}.items():
             if asked and option not in chosen.options:
                 raise UserError(f"The {name} method has no {option} to set.")
-
-        def work(part: list[str]) -> list[Rewrite]:
-            results = []
-            for chunk in _chunks(part, chosen.max_tokens):
-                pieces = [piece for _, own in chunk for piece in own]
-                outcomes = iter(chosen.rewrite(pieces, moves, options) if pieces else ())
-                for raw, own in chunk:
-                    results.append(_result(raw, [next(outcomes) for _ in own], n_best))
-            return results
-
-        return _shared(work, list(texts))
+        patterns = None if protect is False else protection.compiled(protect)
+        return rewriting.rewrite(chosen, texts, wanted, options, patterns, n_best)
 
     def classify(self, texts: Iterable[str], like: str, method: str | None = None) -> list[str]:
         """Each text's likeliest style, among those of the attribute that has the style `like`.
 
-        Only a text's first 31 tokens are read.
+        Only a text's first 31 tokens are read, and its markup is not.
         """
-        styles, chosen = self._moves(like, None)[0].styles, self.method_for(like, None, method)
-        starts = [Sentence(raw, tokens.tokenize(raw)[: sentences.MAX_TOKENS]) for raw in texts]
+        styles = moves.between(self.attributes, None, like)[0].styles
+        chosen = self.method_for(like, None, method)
+        plain = (" ".join(each.text for each in markup.stretches(raw)) for raw in checked(texts))
+        starts = [Sentence(text, tokens.tokenize(text)[: sentences.MAX_TOKENS]) for text in plain]
         best = self.methods[chosen].classify(starts, styles).argmax(1).tolist() if starts else []
         return [styles[n] for n in best]
 
@@ -133,39 +108,13 @@ class Model:
             raise UserError(
                 f"This model has no method {method!r}. It has: {', '.join(self.methods)}."
             )
-        moves = self._moves(to, source)
+        asked = moves.between(self.attributes, source, to)
         names = [method] if method else [name for name in METHODS if name in self.methods]
         for name in names:
-            if all(map(self.methods[name].can, moves)):
+            if all(map(self.methods[name].can, asked)):
                 return name
-        wanted = " and ".join(f"{f'from {m.source} ' * bool(m.source)}to {m.target}" for m in moves)
+        wanted = " and ".join(f"{f'from {m.source} ' * bool(m.source)}to {m.target}" for m in asked)
         raise UserError(f"This model's {' or '.join(names)} method did not learn to go {wanted}.")
-
-    def _moves(self, to: str | Sequence[str], source: str | Sequence[str] | None) -> list[Move]:
-        targets, sources = self._styles(to), {} if source is None else self._styles(source)
-        if stray := sources.keys() - targets.keys():
-            raise UserError(
-                f"The source style {sources[stray.pop()]!r} has no target to go with it."
-            )
-        return [Move(self._sides(key), sources.get(key), name) for key, name in targets.items()]
-
-    def _styles(self, names: str | Sequence[str]) -> dict[str, str]:
-        """The named styles by attribute."""
-        attribute_of = {name: key for key, styles in self.attributes.items() for name in styles}
-        found: dict[str, str] = {}
-        for name in map(str.strip, names.split(",") if isinstance(names, str) else names or [""]):
-            if name not in attribute_of:
-                raise UserError(
-                    f"This model has no style {name!r}. It has: {', '.join(attribute_of)}."
-                )
-            if (other := found.setdefault(attribute_of[name], name)) != name:
-                raise UserError(f"A text cannot be both {other} and {name}.")
-        return found
-
-    def _sides(self, attribute: str) -> tuple[str, ...]:
-        """A lone style stands against the training corpus."""
-        styles = self.attributes[attribute]
-        return styles if len(styles) > 1 else (*styles, BACKGROUND)
 
     def add_style(
         self,
@@ -189,9 +138,9 @@ class Model:
             raise UserError(
                 f"The attribute {attribute!r} was trained, and cannot take a new style."
             )
-        texts, methods = list(examples), dict(self.methods)
+        texts, methods = checked(examples), dict(self.methods)
         for key, old in self.methods.items():
-            pieces = [piece for raw in texts for piece in _pieces(raw, old.max_tokens)]
+            pieces = [p.sentence for raw in texts for p in guard.pieces(raw, old.max_tokens, ())]
             methods[key] = old.with_style(name, pieces) or old
         if methods == dict(self.methods):
             raise UserError(
@@ -232,60 +181,3 @@ class Model:
             model = cls(methods=methods, **fields)
         next(methods[name] for name in METHODS if name in methods)
         return model
-
-
-def _pieces(raw: str, max_tokens: int) -> list[Sentence]:
-    if len(raw) > MAX_LINE_CHARACTERS:
-        raise UserError(f"A text is longer than the limit of {MAX_LINE_CHARACTERS:,} characters.")
-    return [Sentence(raw, run) for run in sentences.pieces(tokens.tokenize(raw), max_tokens)]
-
-
-def _chunks(texts: Iterable[str], max_tokens: int) -> Iterator[list[tuple[str, list[Sentence]]]]:
-    chunk, size = [], 0
-    for raw in texts:
-        chunk.append((raw, _pieces(raw, max_tokens)))
-        size += len(chunk[-1][1])
-        if size >= _CHUNK:
-            yield chunk
-            chunk, size = [], 0
-    yield chunk
-
-
-def _result(raw: str, outcomes: list[Outcome], n_best: int) -> Rewrite:
-    found = [outcome.versions for outcome in outcomes if outcome.versions]
-
-    def edits(rank: int) -> list[Edit]:
-        return [edit for versions in found for edit in versions[min(rank, len(versions) - 1)]]
-
-    best = edits(0)
-    text = apply_edits(raw, best)
-    confidence = min((outcome.confidence for outcome in outcomes), default=1.0)
-    if text == raw:
-        already = all(outcome.already for outcome in outcomes)
-        return Rewrite(raw, [], confidence, "already" if already else "failed", [])
-    ranks = range(min(n_best, max(map(len, found))))
-    alternatives = dict.fromkeys(apply_edits(raw, edits(rank)) for rank in ranks)
-    return Rewrite(text, best, confidence, "rewritten", [a for a in alternatives if a != raw])
-
-
-@contextlib.contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Tokens and edits form no cycles, and searching them for some took a third of NS's time."""
-    running = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if running:
-            gc.enable()
-
-
-@_collector_paused()
-def _shared(work: Callable[[list[str]], list[Rewrite]], texts: list[str]) -> list[Rewrite]:
-    """Every host is given all of the texts, works on its share, and gets all of the results."""
-    own = hosts.share(texts)
-    if hosts.count() == 1:
-        return devices.over_devices(work, own)
-    parts = hosts.gather(lambda: [vars(result) for result in devices.over_devices(work, own)])
-    received = (Rewrite(**fields) for fields in itertools.chain(*parts))
-    return [dataclasses.replace(r, edits=list(map(Edit._make, r.edits))) for r in received]

@@ -15,7 +15,7 @@ class Sentence(NamedTuple):
     """A sentence, or a piece of a long one.
 
     Attributes:
-        raw: The whole text that it stands in.
+        raw: The passage that it stands in, without markup.
         tokens: Its words and marks, with their offsets in `raw`.
         fixed: The spans of `raw`, within the sentence and in order, that no edit may alter.
     """

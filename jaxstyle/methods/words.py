@@ -2,20 +2,23 @@
 
 import abc
 import dataclasses
+import difflib
 from collections.abc import Iterable, Sequence
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
 from jaxstyle.methods.interface import Move, Options, Outcome, Sentence
-from jaxstyle.nn.batches import Encoded
+from jaxstyle.nn.batches import ROW_LENGTH, Encoded
 from jaxstyle.runtime.errors import UserError
 from jaxstyle.text.edits import edits_for
-from jaxstyle.text.tokens import is_word
+from jaxstyle.text.protection.spans import overlapping
+from jaxstyle.text.tokens import Token, is_word
 from jaxstyle.text.vocabulary import UNKNOWN, Vocabulary
 
 Ids = list[int]
 MIN_EXAMPLES = 10
+FREE, FIRST, INSIDE = range(3)  # A token is in no fixed span, opens one, or goes on with one.
 
 
 class Words(NamedTuple):
@@ -30,6 +33,7 @@ class Read(NamedTuple):
 
     data: Encoded
     features_NxF: np.ndarray
+    fixed_NxT: np.ndarray | None = None  # FREE, FIRST or INSIDE, for a search that can heed it.
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -87,12 +91,14 @@ class WordMethod(abc.ABC):
     def rewrite(
         self, sentences: Sequence[Sentence], moves: Sequence[Move], options: Options
     ) -> list[Outcome]:
+        sentences = list(map(_with_names_unknown, sentences))
         sources = list(map(self._ids, sentences))
         versions = [[ids] for ids in sources]
         readable = np.array(list(map(_readable, sentences, sources)))
         chances, already = np.zeros(len(sources)), readable
         for move in moves:
-            chance, arrived = self._move(versions, readable, move, options)
+            fixed = _fixed(sentences, sources, [found[0] for found in versions])
+            chance, arrived = self._move(versions, readable, fixed, move, options)
             chances, already = np.minimum(chances, chance), already & arrived
         edits = [
             [
@@ -135,7 +141,12 @@ class WordMethod(abc.ABC):
         return self.vocabulary.encode([token.text for token in sentence.tokens])
 
     def _move(
-        self, versions: list[list[Ids]], readable_N: np.ndarray, move: Move, options: Options
+        self,
+        versions: list[list[Ids]],
+        readable_N: np.ndarray,
+        fixed_NxT: np.ndarray,
+        move: Move,
+        options: Options,
     ) -> tuple[np.ndarray, np.ndarray]:
         """Replaces the versions of the sentences that are not in the target style.
 
@@ -155,7 +166,7 @@ class WordMethod(abc.ABC):
             rows = np.flatnonzero((origins == origin) & readable_N).tolist()
             if origin == target or not rows or not options.strength:
                 continue
-            own = Read(encoded(rows), read.features_NxF[rows])
+            own = Read(encoded(rows), read.features_NxF[rows], fixed_NxT[rows])
             for row, found in zip(
                 rows, self.search(own, source, move.target, options), strict=True
             ):
@@ -164,9 +175,51 @@ class WordMethod(abc.ABC):
         return chances[:, target], (origins == target) | (likeliest == target)
 
 
+def _with_names_unknown(sentence: Sentence) -> Sentence:
+    """Gives fixed words their capitals, which no vocabulary has: "Best Buy" is not praise.
+
+    A lone word that opens the sentence may be a common noun, and stays known.
+    """
+    if not sentence.fixed:
+        return sentence
+    raw, tokens, fixed = sentence
+    names = [span for span in fixed if span != tokens[0][1:]]
+    spelt = [
+        Token(raw[start:end], start, end)
+        if raw[start].isupper() and overlapping(names, start, end)
+        else Token(text, start, end)
+        for text, start, end in tokens
+    ]
+    return sentence._replace(tokens=spelt)
+
+
+def _fixed(sentences: Sequence[Sentence], sources: list[Ids], versions: list[Ids]) -> np.ndarray:
+    """Where each sentence's fixed tokens are in its present version, [N, T]."""
+    fixed_NxT = np.full((len(sentences), ROW_LENGTH), FREE, np.int8)
+    for row, sentence in enumerate(sentences):
+        if not sentence.fixed:
+            continue
+        states = [
+            (INSIDE if spans[0][0] < start else FIRST)
+            if (spans := overlapping(sentence.fixed, start, end))
+            else FREE
+            for _, start, end in sentence.tokens
+        ]
+        matcher = difflib.SequenceMatcher(None, sources[row], versions[row], autojunk=False)
+        for old, new, size in matcher.get_matching_blocks():
+            fixed_NxT[row, new : new + size] = states[old : old + size]
+    return fixed_NxT
+
+
 def _readable(sentence: Sentence, ids: Ids) -> bool:
     """Whether at least half of the words are known; a model can say nothing of the rest."""
-    pairs = zip(sentence.tokens, ids, strict=True)
+    pairs: Iterable[tuple[Token, int]] = zip(sentence.tokens, ids, strict=True)
+    if sentence.fixed:  # What is only to be copied need not be known.
+        pairs = (
+            (t, n)
+            for t, n in pairs
+            if n != UNKNOWN or not overlapping(sentence.fixed, t.start, t.end)
+        )
     known = [number != UNKNOWN for token, number in pairs if is_word(token.text)]
     return 2 * sum(known) >= max(len(known), 1)
 

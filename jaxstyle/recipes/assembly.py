@@ -37,7 +37,11 @@ def assemble(
 def transfer_split(
     model: Model, corpus: Corpus, split: str, limit: int | None = None, **options: Any
 ) -> Outputs:
-    """Rewrites each style's first sentences into every other style of its attribute."""
+    """Rewrites each style's first sentences into every other style of its attribute.
+
+    The method is scored bare, as the papers' are, unless the options say what to `protect`.
+    """
+    options.setdefault("protect", False)
     return {
         (source, target): model.transfer(sentences, target, source=source, **options)
         for styles in corpus.attributes.values()

@@ -27,11 +27,17 @@ def over_devices(work: Callable[[list], list[T]], items: list) -> list[T]:
         return list(itertools.chain(*pool.map(on, devices, parts(items, len(devices)))))
 
 
+class _Cache(dict):
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A device means nothing to another process, so a pickled copy starts empty."""
+        return _Cache, ()
+
+
 def per_device(build: Callable[[Any], T]) -> Any:
     """A cached property with a value for each device, so that weights are copied there once."""
 
     def get(self: Any) -> T:
-        values = vars(self).setdefault(f"{build.__name__}_by_device", {})
+        values = vars(self).setdefault(f"{build.__name__}_by_device", _Cache())
         device = jax.default_device.value or jax.local_devices()[0]
         if device not in values:
             values[device] = build(self)

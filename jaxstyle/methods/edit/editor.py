@@ -114,7 +114,9 @@ class Editor(WordMethod):
             return self._propose(on_device, tokens, spans, labels_Nx2xA[owner])
 
         tokens = data.padded(np.arange(len(data)))
-        drafts = search(tokens, self.phrases, judge, propose, self.effort, options.n_best)
+        drafts = search(
+            tokens, self.phrases, judge, propose, self.effort, options.n_best, read.fixed_NxT
+        )
         rewrites: list[list[Ids]] = [[] for _ in range(len(data))]
         for owner, row in zip(drafts.owner.tolist(), drafts.tokens.tolist(), strict=True):
             rewrites[owner].append(row[: row.index(END)])

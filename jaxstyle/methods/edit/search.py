@@ -8,6 +8,7 @@ import numpy as np
 
 from jaxstyle.methods.edit.phrases import LONGEST, NONE, Phrases
 from jaxstyle.methods.edit.proposing import Proposals
+from jaxstyle.methods.words import FREE, INSIDE
 from jaxstyle.nn.batches import ROW_LENGTH
 from jaxstyle.text.vocabulary import END, PAD
 
@@ -34,6 +35,7 @@ class Drafts(NamedTuple):
     owner: np.ndarray  # Which sentence it is a version of.
     tokens: np.ndarray
     edited: np.ndarray  # True for tokens that an edit put in.
+    fixed: np.ndarray  # As in `Read`.
     channel: np.ndarray  # The sum over its edits.
     score: np.ndarray
     room: np.ndarray  # What more style could add to the score.
@@ -49,12 +51,21 @@ Propose = Callable[[np.ndarray, np.ndarray, np.ndarray], Proposals]  # Owners, t
 
 
 def search(
-    tokens_NxT: np.ndarray, phrases: Phrases, judge: Judge, propose: Propose, effort: Effort, n: int
+    tokens_NxT: np.ndarray,
+    phrases: Phrases,
+    judge: Judge,
+    propose: Propose,
+    effort: Effort,
+    n: int,
+    fixed_NxT: np.ndarray | None = None,
 ) -> Drafts:
     """Each sentence's `n` best versions in the target style that outscore it, best first."""
     owner = np.arange(len(tokens_NxT))
     untouched = np.zeros(tokens_NxT.shape, bool)
-    beam = Drafts(owner, tokens_NxT, untouched, np.zeros(len(owner)), *judge(owner, tokens_NxT))
+    fixed = np.full(tokens_NxT.shape, FREE, np.int8) if fixed_NxT is None else fixed_NxT
+    beam = Drafts(
+        owner, tokens_NxT, untouched, fixed, np.zeros(len(owner)), *judge(owner, tokens_NxT)
+    )
     unedited, best = beam.score, beam.score.copy()
     found = [beam.take(owner[:0])]
     for _ in range(effort.edits):
@@ -90,10 +101,14 @@ def _distinct(drafts: Drafts) -> Drafts:
 
 
 def _open_spans(drafts: Drafts, phrases: Phrases) -> np.ndarray:
-    """The phrases that may be taken out: none that an edit put in, and no insertion beside one."""
-    edited = np.pad(drafts.edited, ((0, 0), (1, LONGEST)))
-    within = np.stack([edited[:, n : n + ROW_LENGTH] for n in range(1, LONGEST + 1)], axis=-1)
-    beside = edited[:, :ROW_LENGTH] | drafts.edited
+    """The phrases that may be taken out: none that is fixed, or that an edit put in.
+
+    Nothing is inserted inside a fixed span, or beside an edit.
+    """
+    kept = np.pad(drafts.edited | (drafts.fixed != FREE), ((0, 0), (0, LONGEST)))
+    within = np.stack([kept[:, n : n + ROW_LENGTH] for n in range(LONGEST)], axis=-1)
+    beside = drafts.edited | (drafts.fixed == INSIDE)
+    beside[:, 1:] |= drafts.edited[:, :-1]
     closed = np.concatenate([beside[..., None], np.logical_or.accumulate(within, axis=-1)], -1)
     return np.where(closed, NONE, phrases.spans(drafts.tokens))
 
@@ -122,4 +137,5 @@ def _apply(beam: Drafts, proposals: Proposals, phrases: Phrases, effort: Effort)
     words = np.take_along_axis(phrases.words_Px3[phrase[rows]], offset.clip(0, LONGEST - 1), 1)
     tokens = np.where(new, words, np.where(origin < ROW_LENGTH, moved(drafts.tokens), PAD))
     edited, channel = new | moved(drafts.edited), drafts.channel + channel[rows]
-    return _distinct(drafts._replace(tokens=tokens, edited=edited, channel=channel))
+    fixed = np.where(new, FREE, moved(drafts.fixed))
+    return _distinct(drafts._replace(tokens=tokens, edited=edited, fixed=fixed, channel=channel))
