@@ -58,7 +58,7 @@ def main(flags: Flags) -> None:
     results: dict[str, Any] = {"reviews": len(rows)}
     for method in flags.methods:
         for name, protect in {"guarded": None, "bare": False}.items():
-            found = {}
+            found: dict[int, jaxstyle.Rewrite] = {}
             for label, to in _OTHER.items():
                 own = [n for n, row in enumerate(rows) if row["label"] == label]
                 options: dict[str, Any] = {"method": method, "protect": protect}

@@ -12,7 +12,7 @@ from jax import Array
 
 from jaxstyle import style
 from jaxstyle.nn import decoding
-from jaxstyle.nn.batches import Batch, Encoded, by_sentence, in_order
+from jaxstyle.nn.batches import Batch, Encoded, assemble, by_sentence, in_order
 from jaxstyle.nn.linear import product, transposed
 from jaxstyle.nn.losses import Params
 from jaxstyle.nn.recurrent import look_up
@@ -22,7 +22,6 @@ from jaxstyle.text.sentences import MAX_TOKENS
 from jaxstyle.text.vocabulary import END, PAD
 
 SHORTLIST = 1024
-_ROWS = 256  # Hypotheses decoded together.
 EXTRA_TOKENS = 6  # How much longer than its source an output may grow.
 
 
@@ -30,7 +29,9 @@ EXTRA_TOKENS = 6  # How much longer than its source an output may grow.
 class Codec:
     """An encoder and decoder with their weights.
 
-    The module has `tables`, `encode`, `start` and `step`, and its parameters a "readout".
+    The module has `tables`, `encode`, `start` and `step`, and its parameters a "readout". All
+    batches have one shape, however few the sentences: products of other shapes round differently,
+    and a sentence's result would depend on its company.
     """
 
     module: Any
@@ -41,9 +42,15 @@ class Codec:
         variables = jax.device_put({"params": self.params})
         return variables, _tables(self.module, variables)
 
-    def encode_batches(self, data: Encoded, rows: int = 128) -> Iterator[tuple[Batch, Array]]:
+    def encode_batches(
+        self, data: Encoded, rows: int | None = None
+    ) -> Iterator[tuple[Batch, Array]]:
         """Each batch with its vectors [B, K, D], for corpora too large to hold as vectors."""
+        rows = rows or _rows() // 2
         for batch in in_order(data, rows=rows):
+            if missing := rows - len(batch.index_BxK):
+                index_BxK = np.pad(batch.index_BxK, ((0, missing), (0, 0)), constant_values=-1)
+                batch = assemble(data, index_BxK)
             yield batch, _encode(self.module, *self._on_device, batch)
 
     def encode(self, data: Encoded) -> np.ndarray:
@@ -69,7 +76,7 @@ class Codec:
         """
         shortlist = min(shortlist or self.module.vocabulary_size, self.module.vocabulary_size)
         order = np.argsort(sources.lengths, kind="stable")
-        rows = 8 if len(order) <= 8 else max(8, _ROWS // beam)
+        rows = max(8, _rows() // beam)
         move = jax.device_put(move)
         parts: list[Array] = []
         for which in np.resize(order, (-(-len(order) // rows), rows)):
@@ -94,12 +101,16 @@ class Codec:
         return [[ids[: ids.index(END)] for ids in best if ids[0] != END] for best in found]
 
 
+def _rows() -> int:
+    """The hypotheses decoded together. On a CPU more are no faster, and would slow a lone one."""
+    return 64 if jax.default_backend() == "cpu" else 256
+
+
 def _rare_words(tokens_BxT: np.ndarray, shortlist: int) -> np.ndarray:
-    """Each sentence's distinct words beyond the shortlist, padded to one of two widths."""
+    """Each sentence's distinct words beyond the shortlist, and then padding."""
     words = -np.sort(-tokens_BxT, axis=1)
     words[(words < shortlist) | (np.diff(words, prepend=-1) == 0)] = PAD
-    words = -np.sort(-words, axis=1)
-    return words if words[:, 8].any() else words[:, :8]
+    return -np.sort(-words, axis=1)
 
 
 @functools.partial(jax.jit, static_argnums=0)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from jaxstyle.runtime.errors import UserError
 from jaxstyle.text.protection import literals, markup, names
@@ -15,20 +16,20 @@ Patterns = str | re.Pattern[str] | Iterable[str | re.Pattern[str]] | None
 
 def compiled(patterns: Patterns) -> list[re.Pattern[str]]:
     """A user's regular expression, or several."""
-    if patterns is None:
-        return []
-    several = isinstance(patterns, Iterable) and not isinstance(patterns, str | bytes)
-    found = []
-    for pattern in patterns if several else [patterns]:  # type: ignore[union-attr]
-        if not isinstance(getattr(pattern, "pattern", pattern), str):
-            raise UserError(f"protect takes a regular expression or a list, not {pattern!r}.")
-        try:
-            found.append(re.compile(pattern))  # type: ignore[arg-type]
-        except (re.error, OverflowError, TypeError) as error:
-            raise UserError(
-                f"The pattern to protect, {pattern!r}, is not a regular expression: {error}."
-            ) from error
-    return found
+    if isinstance(patterns, Iterable) and not isinstance(patterns, str | bytes):
+        return list(map(_compiled, patterns))
+    return [] if patterns is None else [_compiled(patterns)]
+
+
+def _compiled(pattern: Any) -> re.Pattern[str]:
+    if not isinstance(getattr(pattern, "pattern", pattern), str):
+        raise UserError(f"protect takes a regular expression or a list of them, not {pattern!r}.")
+    try:
+        return re.compile(pattern)
+    except (re.error, OverflowError, TypeError) as error:
+        raise UserError(
+            f"The pattern to protect, {pattern!r}, is not a regular expression: {error}."
+        ) from error
 
 
 def passages(raw: str, patterns: Sequence[re.Pattern[str]] = ()) -> list[Passage]:

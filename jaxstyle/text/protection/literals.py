@@ -57,7 +57,7 @@ def _addresses(text: str) -> Iterator[Span]:
             "@" in match[0]
             or (match["path"] and last[0].islower())
             or _ENDINGS.fullmatch(last)
-            or (len(first) == 1 and last.islower())
+            or (len(first) == 1 and (last.islower() or len(last) == 1))
             or (may_end and (len(last) <= 3 or len(first) <= 2 or "_" in match[0]))
         ):
             yield match.span()

@@ -4,6 +4,7 @@ Inside a sentence a capital makes a name. Where every word may have one (at the 
 and in ALL CAPS) it takes a further sign, such as a verb after it or its use elsewhere in the text.
 """
 
+import itertools
 import re
 import sys
 from collections.abc import Iterator, Sequence
@@ -55,7 +56,7 @@ class _Sentence:
 
     def spans(self, known: set[str]) -> Iterator[Span]:
         """Its names. `known` holds the words that are plainly names somewhere in the text."""
-        named = {*self.plain_names, *self._quoted(), *self._introduced()}
+        named = {*self.plain_names, *self._quoted(), *self._introduced(), *self._shouted_titles()}
         named |= {i for i, word in enumerate(self.written) if _INNER_CAPITAL.search(word)}
         for i in sorted(self._capitals - named, reverse=True):
             if self._words[i] not in FUNCTION_WORDS and (
@@ -107,6 +108,16 @@ class _Sentence:
                     if i not in self._capitals or self._words[i] in FUNCTION_WORDS:
                         break
                     yield i
+
+    def _shouted_titles(self) -> Iterator[int]:
+        """Several words in capitals amid prose: "It is BOILER ROOM", but not "a VERY BAD day"."""
+        for shouted, group in itertools.groupby(range(len(self._words)), self._shouted):
+            run = list(group)
+            if shouted and len(run) > 1 and not self._all_capitals:
+                words, before = [self._words[i] for i in run], self._word(run[0] - 1)
+                stressed = any(word in FUNCTION_WORDS or word.endswith("ly") for word in words)
+                if not stressed and before not in english.DETERMINERS | {"i"}:
+                    yield from run
 
     def _quoted(self) -> Iterator[int]:
         """A title in quotes: words with capitals, and no others but minor ones."""

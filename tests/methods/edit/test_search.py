@@ -3,6 +3,7 @@ import numpy as np
 from jaxstyle.methods.edit.phrases import EMPTY, NONE, Phrases
 from jaxstyle.methods.edit.proposing import Proposals
 from jaxstyle.methods.edit.search import Effort, search
+from jaxstyle.methods.words import FIRST, FREE
 from jaxstyle.nn.batches import Encoded
 from jaxstyle.text.vocabulary import Vocabulary
 
@@ -23,7 +24,7 @@ def test_spans_name_the_phrases_at_each_place_and_never_cross_a_sentence():
     assert not PHRASES.editable_P[NAMES.index("is _num_")]
 
 
-def run(text, table, n=1, **effort):
+def run(text, table, n=1, fixed=(), **effort):
     """Searches with fixed replacements. Each "bad" or "not" costs 5, and each edit 1."""
 
     def judge(owner, tokens):
@@ -38,7 +39,8 @@ def run(text, table, n=1, **effort):
         return Proposals(place, length, new, np.full(spans.shape, -1.0), promise)
 
     tokens = Encoded.from_text([text], VOCABULARY).padded(np.arange(1))
-    drafts = search(tokens, PHRASES, judge, propose, Effort(**effort), n)
+    fixed_1xT = np.array([[*fixed] + [FREE] * (tokens.shape[1] - len(fixed))])
+    drafts = search(tokens, PHRASES, judge, propose, Effort(**effort), n, fixed_1xT)
     return [" ".join(VOCABULARY.decode(row)) for row in drafts.tokens]
 
 
@@ -55,3 +57,9 @@ def test_what_an_edit_put_in_is_not_edited_again():
 def test_a_full_row_cannot_grow():
     assert run("it " * 30 + "bad", {"bad": "it is"}) == []
     assert run("it " * 30 + "bad", {"bad": "good"}) == ["it " * 30 + "good"]
+
+
+def test_a_fixed_word_is_left_alone_wherever_other_edits_move_it():
+    table = {"not": "", "bad": "good"}
+    assert run("not is bad it", table, fixed=[FREE, FIRST, FREE, FIRST]) == ["is good it"]
+    assert run("not is bad it", table, fixed=[FREE, FREE, FIRST]) == []
