@@ -77,6 +77,11 @@ def test_another_encoding_comes_back_as_utf_8(transfer, tmp_path):
     assert transfer(*flags, "--encoding=windows-1252")[1] == f"text,note\n{PAST},café\n"
 
 
+def test_protected_text_stays(transfer):
+    assert transfer("--to=past", "--protect=xyz", TEXT)[1] == f"{PAST}\n"
+    assert "We love " in transfer("--to=past", "--protect=xyz", "--protect=We lo.e", TEXT)[1]
+
+
 def test_a_piped_table_gets_a_hint(transfer, tmp_path, monkeypatch):
     (tmp_path / "a").write_text(f"id,review\n1,{TEXT}\n")
     for flags, hints in (([], 1), (["--text_column=review"], 0)):
@@ -117,6 +122,7 @@ def test_plain_output_counts_the_failures(transfer):
         (["--to=past", "--model=gone", TEXT], "no model in gone"),
         (["--to=past", "--n_best=2", TEXT], "--format=jsonl"),
         (["--to=past", "--input=a.txt", TEXT], "not both"),
+        (["--to=past", "--protect=(", TEXT], "'('"),
         (["--to=past", __file__], "--input="),
     ],
 )

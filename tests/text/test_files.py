@@ -116,6 +116,13 @@ def test_a_binary_table_comes_back_as_csv_with_no_formula(tmp_path, name):
         list(files.read_texts(path, "review"))
 
 
+def test_parquet_times_keep_their_digits_and_units(tmp_path):
+    table = {"at": pa.array([1], pa.timestamp("ns")), "for": pa.array([5], pa.duration("ms"))}
+    parquet.write_table(pa.table(table), tmp_path / "a.parquet")
+    _, row = files.read_columns(tmp_path / "a.parquet")
+    assert row == ("1970-01-01 00:00:00.000000001", "5ms")
+
+
 def test_no_sheet_of_a_workbook_is_left_out_silently(tmp_path):
     path = write_workbook(tmp_path / "a.xlsx", *[[["text"], ["Fine."]]] * 2)
     with pytest.raises(UserError, match="several sheets: 'Sheet1', 'Sheet2'"):

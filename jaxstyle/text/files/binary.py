@@ -25,6 +25,9 @@ def read_parquet(path: str, wanted: grid.Wanted) -> Iterator[Record]:
 
     def values(column: Any) -> list[Any]:
         # Python's own times have no nanoseconds.
+        if pa.types.is_duration(column.type):
+            counts = column.cast(pa.int64()).tolist()
+            return [None if n is None else f"{n}{column.type.unit}" for n in counts]
         return (column.cast(pa.string()) if pa.types.is_temporal(column.type) else column).tolist()
 
     with _reading(path, "Parquet file"), open(path, "rb") as file:
