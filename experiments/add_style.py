@@ -58,7 +58,9 @@ def run(flags: Flags) -> dict[str, Any]:
         else:
             models = {name: base.add_style(name, pools[name][:count]) for name in styles}
             outputs = {
-                (source, name): model.transfer(corpus.sentences(split, source)[: flags.limit], name)
+                (source, name): model.transfer(
+                    corpus.sentences(split, source)[: flags.limit], name, protect=False
+                )
                 for name, model in models.items()
                 for source in styles
                 if source != name

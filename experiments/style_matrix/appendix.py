@@ -26,7 +26,10 @@ def run(flags: Flags) -> study.Results:
     drawn = flags.sources(corpus, table["split"])
     shown = {
         source: {samples.SOURCE: drawn[source]}
-        | {cell: m.transfer(drawn[source], target, source=source) for cell, m in models.items()}
+        | {
+            cell: m.transfer(drawn[source], target, source=source, protect=False)
+            for cell, m in models.items()
+        }
         for source, target in (styles, styles[::-1])
     }
     return own.finish(binary.named("appendix", corpus), corpus, {"samples": shown})
