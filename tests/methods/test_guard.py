@@ -112,9 +112,9 @@ def test_the_starter_changes_only_the_words(starter, method, to, marked):
 
 
 def test_emphasis_goes_with_its_word_and_run_on_sentences_are_both_rewritten(starter):
-    texts = ["It was **not** good.", "the room was dirty.it smelled bad."]
+    texts = ["It was **not** very good.", "the room was dirty.it smelled bad."]
     plain, run_on = starter.transfer(texts, "positive", method="edit")
-    assert plain == "It was good."
+    assert plain == "It was very good."
     assert re.fullmatch(r"the room was (?!dirty)\w+\.it smelled (?!bad)\w+\.", run_on)
 
 

@@ -53,7 +53,6 @@ def build(
     def cost(lean_P: np.ndarray) -> np.ndarray:
         neutral = 1 / (1 + np.exp(2 * (lean_P - w.leaning)))
         costs = over_words(w.word + worth * neutral) + w.edit / 2
-        costs[EMPTY] -= w.bare
         return np.where(phrases.editable_P, costs, np.inf)
 
     staleness = over_words(w.stale * np.clip(-lean_P - w.leaning, 0, 2))

@@ -76,9 +76,9 @@ def _gaps(
     length_prior_G = jnp.resize(jnp.log(jnp.array(GAP_CHANCES)), old_BxG.shape[1:])
     before, after = (net.log_chance(query, old_BxG) - length_prior_G for query in (source, target))
     after += direction.tilt_P[old_BxG]
-    salience = jnp.minimum(before - after, w.ceiling)
+    salience = before - after
     channel = w.salience * salience + w.round_trip * before - direction.removal_cost_P[old_BxG]
-    promise = channel + w.hope * salience - w.fluency * after + direction.staleness_P[old_BxG]
+    promise = channel - w.fluency * after + direction.staleness_P[old_BxG]
     promise = jnp.where((old_BxG == NONE) | (salience < w.threshold), -jnp.inf, promise)
     return _Gaps(old_BxG, source, target, channel, promise)
 
@@ -94,12 +94,12 @@ def _most_promising(promise_BxG: Array) -> Array:
 def _filler_scores(direction: Direction, w: Weights, gaps: _Gaps) -> Array:
     """What each filler adds to each gap's promise, as far as one product can tell: [G, F]."""
     fillers_F, old_Gx1 = direction.fillers_F, gaps.old[:, None]
-    of_fit, of_gain = w.fit + w.fluency, w.gain + w.hope
-    query = of_fit * gaps.target + of_gain * (gaps.target - gaps.source)
+    of_fit = w.fit + w.fluency
+    query = of_fit * gaps.target + w.gain * (gaps.target - gaps.source)
     likeness = w.likeness * direction.likeness_PxE[gaps.old]
     scores = product(jnp.concatenate([query, likeness], axis=1), direction.keys_ExF)
     scores += of_fit * direction.bias_F - direction.insertion_cost_F
-    scores += of_gain * direction.tilt_P[fillers_F]
+    scores += w.gain * direction.tilt_P[fillers_F]
     scores += sum(w.spelling * (ids[old_Gx1] == ids[fillers_F]) for ids in direction.stems_Px3.T)
     first, last = (ids[old_Gx1] == ids[fillers_F] for ids in direction.ends_Px2.T)
     idle = direction.lean_P[fillers_F] < direction.lean_P[old_Gx1] + w.shift
@@ -110,10 +110,7 @@ def _fill(net: Infiller, direction: Direction, w: Weights, gaps: _Gaps) -> tuple
     """Each gap's best phrases, with the channel and the promise of each edit: [G, K]."""
     scores, best = top_k(_filler_scores(direction, w, gaps), _FILLERS)
     new = direction.fillers_F[best]
-    vectors = net.readout.rows[new]
-    fit = (vectors * gaps.target[:, None]).sum(-1) + direction.bias_F[best]
-    gain = (vectors * (gaps.target - gaps.source)[:, None]).sum(-1) + direction.tilt_P[new]
-    scores -= (w.gain + w.hope) * jax.nn.relu(gain - w.ceiling)
     scores -= w.resize * abs(direction.lengths_P[new] - direction.lengths_P[gaps.old][:, None])
-    hoped = w.fluency * fit + w.hope * jnp.minimum(gain, w.ceiling)  # Judging will tell.
-    return new, gaps.channel[:, None] + scores - hoped, gaps.promise[:, None] + scores
+    fit = (net.readout.rows[new] * gaps.target[:, None]).sum(-1) + direction.bias_F[best]
+    channel = scores - w.fluency * fit  # Judging will see the fluency for itself.
+    return new, gaps.channel[:, None] + channel, gaps.promise[:, None] + scores

@@ -27,11 +27,9 @@ class Weights(NamedTuple):
         salience: Of how much likelier the old phrase is in the source style than in the target.
         threshold: The least salience at which a phrase is edited at all.
         gain: Like salience, for the new phrase, the other way.
-        ceiling: The most that salience and gain can be.
         likeness: Of the cosine between the old and the new phrase.
         spelling: Of each of their first 2, 3 and 4 letters being the same.
         edit: The cost of an edit,
-        bare: less this if it only takes out or only puts in, which likeness cannot help,
         word: and of each word taken out or put in,
         resize: and of each word by which the length changes.
         content: Of such a word's information, where it does not lean the right way.
@@ -39,7 +37,6 @@ class Weights(NamedTuple):
         mark: Added to that cost for punctuation.
         leaning: How far a word leans before it counts as style and not as content.
         shift: How much further to the target a new phrase must lean than the old one.
-        hope: How much of salience and gain a proposal expects back from the margin.
     """
 
     style: float = 2.5
@@ -56,11 +53,9 @@ class Weights(NamedTuple):
     salience: float = 0.5
     threshold: float = -np.inf
     gain: float = 0.3
-    ceiling: float = 5.0
     likeness: float = 8.0
     spelling: float = 1.5
     edit: float = 4.0
-    bare: float = 1.0
     word: float = 0.7
     resize: float = 0.7
     content: float = 0.3
@@ -68,7 +63,6 @@ class Weights(NamedTuple):
     mark: float = 3.0
     leaning: float = 1.5
     shift: float = 1.0
-    hope: float = 0.5
 
 
 WORD_CHOICE = Weights()
@@ -82,7 +76,6 @@ WORD_FORM = Weights(
     likeness=14.0,
     spelling=3.5,
     edit=10.0,
-    bare=-1.0,
     resize=2.0,
 )
 
