@@ -4,7 +4,6 @@ import dataclasses
 import functools
 import hashlib
 import itertools
-import os
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -22,8 +21,7 @@ from jaxstyle.nn import batches, cbow
 from jaxstyle.nn.batches import Batches, Encoded
 from jaxstyle.nn.heads import split_heads
 from jaxstyle.nn.losses import Params
-from jaxstyle.runtime import hosts
-from jaxstyle.runtime.cache import cache_folder
+from jaxstyle.runtime import cache
 from jaxstyle.text.corpus import Corpus, Split
 from jaxstyle.text.sentences import MAX_TOKENS
 from jaxstyle.text.vocabulary import PAD, RESERVED_WORDS, UNKNOWN, Vocabulary
@@ -67,7 +65,7 @@ class Judges:
         self.digest = hashlib.sha256(f"{_VERSION}{self.settings}{content}".encode()).hexdigest()[
             :16
         ]
-        self.folder = cache_folder("judges") / self.digest
+        self.folder = cache.cache_folder("judges") / self.digest
 
     @functools.cached_property
     def vocabulary(self) -> Vocabulary:
@@ -124,18 +122,11 @@ class Judges:
         return self._language_model["perplexity"]
 
     def _cached(self, name: str, build: Callable[[], dict[str, Any]]) -> dict[str, Any]:
-        """Only the first host's cache counts, since all hosts must train a judge together."""
-        path = self.folder / f"{name}.msgpack"
+        def packed() -> bytes:
+            return flax.serialization.msgpack_serialize(build())
 
-        def keep(built: dict[str, Any]) -> None:
-            self.folder.mkdir(parents=True, exist_ok=True)
-            partial = path.with_suffix(f".{os.getpid()}")
-            partial.write_bytes(flax.serialization.msgpack_serialize(built))
-            partial.replace(path)
-
-        if not hosts.first(path.exists):
-            hosts.first(functools.partial(keep, build()))
-        return flax.serialization.msgpack_restore(hosts.first(path.read_bytes))
+        content = cache.cached(self.folder / f"{name}.msgpack", packed, together=True)
+        return flax.serialization.msgpack_restore(content)
 
     @functools.cached_property
     def _words(self) -> dict[str, Any]:

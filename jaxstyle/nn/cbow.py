@@ -1,13 +1,12 @@
 """CBOW word vectors (Mikolov et al., 2013), cached by what they were trained on."""
 
 import hashlib
-import os
+import io
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from jaxstyle.runtime import hosts
-from jaxstyle.runtime.cache import cache_folder
+from jaxstyle.runtime import cache
 from jaxstyle.text.vocabulary import Vocabulary
 
 TOKENS = 15_000_000  # Passes over the corpus add up to about this many, within 1 to 30 passes.
@@ -31,22 +30,17 @@ def cbow_vectors(
     tokens: int = TOKENS,
 ) -> np.ndarray:
     """A vector for each word of the vocabulary. Those that no sentence holds get a random one."""
-    return hosts.first(lambda: _cached(sentences, vocabulary, size, seed, tokens))
-
-
-def _cached(
-    sentences: Sequence[str], vocabulary: Vocabulary, size: int, seed: int, tokens: int
-) -> np.ndarray:
     digest = hashlib.sha256(repr((vocabulary.words, size, seed, tokens)).encode())
     for sentence in sentences:
         digest.update(sentence.encode() + b"\n")
-    path = cache_folder("cbow") / f"{digest.hexdigest()[:24]}.npy"
-    if not path.exists():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        partial = path.with_suffix(f".{os.getpid()}.npy")
-        np.save(partial, _train(sentences, vocabulary, size, seed, tokens))
-        partial.replace(path)
-    return np.load(path)
+
+    def build() -> bytes:
+        file = io.BytesIO()
+        np.save(file, _train(sentences, vocabulary, size, seed, tokens))
+        return file.getvalue()
+
+    path = cache.cache_folder("cbow") / f"{digest.hexdigest()[:24]}.npy"
+    return np.load(io.BytesIO(cache.cached(path, build)))
 
 
 def _train(

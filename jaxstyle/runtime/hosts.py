@@ -5,7 +5,6 @@ such as a clock, a cache or a file, is read through `first` before it decides an
 these are plain calls.
 """
 
-import base64
 import contextlib
 import contextvars
 import io
@@ -131,26 +130,42 @@ def _exchange(work: Callable[[], Any], collective: Callable[[Any], np.ndarray]) 
         message = {"error": str(error)}
     finally:
         _alone.reset(before)
-    text = json.dumps(message, default=_to_json).encode()
-    longest = int(collective(np.int32(len(text))).max())
-    padded = text.ljust(max(1024, 1 << longest.bit_length()))  # Each size is compiled.
-    rows = collective(np.frombuffer(padded, np.int32))
-    messages = [json.loads(row.tobytes(), object_hook=_from_json) for row in rows]
+    content = _packed(message)
+    longest = int(collective(np.int32(len(content))).max())
+    unit = max(1024, 1 << longest.bit_length() >> 2)  # Each size is compiled.
+    rows = collective(np.frombuffer(content.ljust(longest + -longest % unit), np.int32))
+    messages = [_unpacked(row.tobytes()) for row in rows]
     if errors := [each["error"] for each in messages if "error" in each]:
         raise UserError(errors[0])
     return [each["result"] for each in messages]
 
 
-def _to_json(value: Any) -> dict[str, Any]:
-    """Arrays travel as bytes, since devices would round float64. Nothing received is run."""
-    if isinstance(value, bytes):
-        return {"<bytes>": base64.b64encode(value).decode()}
-    file = io.BytesIO()
-    np.save(file, value, allow_pickle=False)
-    return {"<array>": file.getvalue()}
+def _packed(message: Any) -> bytes:
+    """A line of JSON, then the bytes and arrays that it points to. Devices would round float64."""
+    tail = io.BytesIO()
+
+    def append(value: Any) -> dict[str, Any]:
+        start = tail.tell()
+        if isinstance(value, bytes):
+            return {"<bytes>": [start, tail.write(value)]}
+        np.save(tail, value, allow_pickle=False)
+        return {"<array>": start}
+
+    return b"\n".join([json.dumps(message, default=append).encode(), tail.getvalue()])
 
 
-def _from_json(fields: dict[str, Any]) -> Any:
-    if "<bytes>" in fields:
-        return base64.b64decode(fields["<bytes>"])
-    return np.load(io.BytesIO(fields["<array>"]))[()] if "<array>" in fields else fields
+def _unpacked(content: bytes) -> Any:
+    """Nothing received is run."""
+    line, _, rest = content.partition(b"\n")
+    tail = io.BytesIO(rest)
+
+    def fetch(fields: dict[str, Any]) -> Any:
+        if "<bytes>" in fields:
+            start, size = fields["<bytes>"]
+            return rest[start : start + size]
+        if "<array>" in fields:
+            tail.seek(fields["<array>"])
+            return np.load(tail)[()]
+        return fields
+
+    return json.loads(line, object_hook=fetch)

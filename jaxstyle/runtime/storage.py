@@ -9,6 +9,8 @@ from etils import epath
 from jaxstyle.runtime import hosts
 from jaxstyle.runtime.errors import UserError
 
+PARTIAL = ".partial"  # Ends the name of a file until it is whole.
+
 
 def path(location: os.PathLike[str] | str) -> epath.Path:
     if os.fspath(location).startswith("gs://") and not find_spec("gcsfs"):
@@ -25,7 +27,7 @@ def write(files: Mapping[epath.Path, str | bytes]) -> None:
     """Creates or replaces files and their folders. None is replaced until all are written whole."""
 
     def work() -> None:
-        partials = {file: path(f"{file}.partial") for file in files}
+        partials = {file: path(f"{file}.{os.getpid()}{PARTIAL}") for file in files}
         try:
             for file, content in files.items():
                 file.parent.mkdir(parents=True, exist_ok=True)

@@ -5,6 +5,7 @@ import json
 import logging
 import os
 from collections.abc import Collection, Iterator
+from fnmatch import fnmatch
 from typing import Any
 
 import jax
@@ -34,7 +35,8 @@ def claim(
     def opened() -> dict[str, Any]:
         if not (folder / _RECORD).exists():
             names = {each.name for each in folder.iterdir()} if folder.is_dir() else set()
-            taken = names - {f"{_RECORD}.partial"} if writes is None else names & set(writes)
+            names = {name for name in names if not fnmatch(name, f"{_RECORD}*{storage.PARTIAL}")}
+            taken = names if writes is None else names & set(writes)
             if taken or (folder.exists() and not folder.is_dir()):
                 raise UserError(
                     f"{folder} is in use for something else. Choose a new or empty folder."
@@ -134,14 +136,26 @@ class Checkpoints:
 
 
 @contextlib.contextmanager
+def root_logger_kept() -> Iterator[None]:
+    """Orbax logs through absl, from threads too, and absl configures a root with no handler.
+
+    So the root is lent the handler that it falls back on anyway.
+    """
+    root = logging.getLogger()
+    with contextlib.ExitStack() as stack:
+        if not root.handlers:
+            root.addHandler(lent := logging.lastResort or logging.NullHandler())
+            stack.callback(root.removeHandler, lent)
+        yield
+
+
+@contextlib.contextmanager
 def _quiet() -> Iterator[None]:
-    """Orbax logs through absl, which gives the root logger a handler unless it has one."""
-    absl, root, stand_in = get_absl_logger(), logging.getLogger(), logging.NullHandler()
-    level = absl.level
-    absl.setLevel(logging.ERROR)
-    root.addHandler(stand_in)
+    """Mutes Orbax for the length of one call."""
+    logger = get_absl_logger()
+    level = logger.level
+    logger.setLevel(logging.ERROR)
     try:
         yield
     finally:
-        root.removeHandler(stand_in)
-        absl.setLevel(level)
+        logger.setLevel(level)

@@ -1,4 +1,4 @@
-"""What ends a run early: its deadline, or a signal. All hosts decide alike."""
+"""A run's progress, and what ends it early: a deadline or a signal. All hosts decide alike."""
 
 import contextlib
 import signal
@@ -22,6 +22,13 @@ def say(message: str) -> None:
     """Writes progress, once for all hosts and clear of any progress bar."""
     if hosts.index() == 0:
         tqdm.tqdm.write(message, file=sys.stderr)
+
+
+def progress(name: str, done: int, total: int) -> tqdm.tqdm:
+    interval = 0.5 if sys.stderr.isatty() else 30
+    return tqdm.tqdm(
+        desc=name, total=total, initial=done, mininterval=interval, disable=hosts.index() > 0
+    )
 
 
 class Deadline(NamedTuple):

@@ -4,16 +4,13 @@ import collections
 import contextlib
 import dataclasses
 import os
-import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import jax
 import numpy as np
-import tqdm
 
 from jaxstyle.nn.losses import Params
-from jaxstyle.runtime import hosts
 from jaxstyle.runtime.errors import UserError
 from jaxstyle.training import checkpoints, clock
 from jaxstyle.training.step import (
@@ -73,6 +70,7 @@ class Run:
         return min(most, max(reached, done, 2 * self.stride))
 
 
+@checkpoints.root_logger_kept()
 def train(
     params: Params,
     objectives: Sequence[Objective],
@@ -148,11 +146,7 @@ def _proceed(
         _require_finite(state.params, run, done)
         store.save(state, steps)
 
-    interval = 0.5 if sys.stderr.isatty() else 30
-    bar = tqdm.tqdm(
-        desc=run.name, total=steps, initial=done, mininterval=interval, disable=hosts.index() > 0
-    )
-    with bar, clock.signals_held() as stop_here:
+    with clock.progress(run.name, done, steps) as bar, clock.signals_held() as stop_here:
         while done < steps:
             marks = [steps * (n + 1) // run.evaluations for n in range(run.evaluations)]
             stop = min(

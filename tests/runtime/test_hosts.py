@@ -177,6 +177,14 @@ def initialize(monkeypatch):
     return jax.distributed.initialize
 
 
+def test_bytes_and_arrays_travel_as_they_are():
+    weights, array = bytes(range(256)) * 40, np.linspace(0, 1, 1000)
+    content = hosts._packed({"a": [weights, array, np.float32(2), b"", "\n"]})
+    assert len(content) < len(weights) + array.nbytes + 500
+    first, second, *rest = hosts._unpacked(content + b"  ")["a"]
+    assert [first, *rest] == [weights, 2, b"", "\n"] and second.tobytes() == array.tobytes()
+
+
 def test_a_cluster_is_not_looked_for_unless_asked(initialize, monkeypatch):
     for name, value in by_slurm(1, 2, 1).items():
         monkeypatch.setenv(name, value)
