@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from jaxstyle.methods import METHODS, method_class
+from jaxstyle.methods import METHODS, checks, method_class
 from jaxstyle.methods.interface import Method
+from jaxstyle.methods.words import WordMethod
 from jaxstyle.runtime import bundle
 
 
@@ -12,6 +13,7 @@ class StoredMethods(Mapping[str, Method]):
     def __init__(self, stored: bundle.Bundle) -> None:
         if not stored.parts or stored.parts.keys() - METHODS.keys():
             raise ValueError(f"its methods are {list(stored.parts)}")
+        checks.description(stored.description)
         self._stored = stored
         self._read: dict[str, Method] = {}
 
@@ -19,7 +21,11 @@ class StoredMethods(Mapping[str, Method]):
         if name not in self._read:
             settings = self._stored.parts[name].settings
             with bundle.checked(self._stored.folder):
-                self._read[name] = method_class(name).restored(settings, self._stored.arrays(name))
+                kind, arrays = method_class(name), self._stored.arrays(name)
+                checks.numbers(settings, arrays)
+                if issubclass(kind, WordMethod):
+                    checks.word_settings(settings, self._stored.description)
+                self._read[name] = kind.restored(settings, arrays)
         return self._read[name]
 
     def __contains__(self, name: object) -> bool:

@@ -96,6 +96,8 @@ def read(location: os.PathLike[str] | str) -> Bundle:
     with checked(folder):
         fields = json.loads(hosts.first((folder / DESCRIPTION).read_bytes))
         version = int(fields.pop("format"))
+        if version < 1:
+            raise ValueError(f"its format is {version}")
         if version <= FORMAT:
             parts = _parts_of_format_1(fields) if version == 1 else _parts(fields)
             return Bundle(folder, fields, parts)
@@ -128,16 +130,24 @@ def checked(folder: os.PathLike[str] | str) -> Iterator[None]:
     """Turns what goes wrong while a bundle's contents are taken apart into one message."""
     try:
         yield
+    except UserError:  # It has its message.
+        raise
     except (
+        ArithmeticError,
         AttributeError,
+        EOFError,
         FileNotFoundError,
         LookupError,
+        RecursionError,
         TypeError,
         ValueError,
         zipfile.BadZipFile,
     ) as error:
+        fault = (
+            f"it has no {error}" if isinstance(error, KeyError) else str(error).partition("\n")[0]
+        )
         raise UserError(
-            f"The model in {folder} is damaged ({error}). Copy or train it again."
+            f"The model in {folder} is damaged ({fault}). Copy or train it again."
         ) from error
 
 
@@ -145,6 +155,12 @@ def require_rows(array: np.ndarray, words: int) -> None:
     """An index past the end of an array would go unnoticed in compiled code."""
     if len(array) != words:
         raise ValueError(f"its weights are for {len(array)} words, not {words}")
+
+
+def require_shapes(arrays: Mapping[str, np.ndarray], **shapes: tuple[int, ...]) -> None:
+    for name, shape in shapes.items():
+        if arrays[name].shape != shape:
+            raise ValueError(f"its {name} have the shape {arrays[name].shape}, not {shape}")
 
 
 def narrowed(params: Any) -> Any:

@@ -1,3 +1,4 @@
+import io
 import json
 import pathlib
 import shutil
@@ -20,9 +21,9 @@ def describe(folder, **changes):
     path.write_text(json.dumps(json.loads(path.read_text()) | changes))
 
 
-def describe_edit(folder, change):
+def describe_part(folder, change, name="edit"):
     parts = json.loads((folder / "bundle.json").read_text())["parts"]
-    change(parts["edit"])
+    change(parts[name])
     describe(folder, parts=parts)
 
 
@@ -61,7 +62,7 @@ def test_a_model_survives_moving_adding_a_style_and_saving_over_itself(
         (lambda f: (f / "bundle.json").write_text("[]"), "damaged"),
         (lambda f: describe(f, parts={"edit": {}}), "damaged"),
         (
-            lambda f: describe_edit(f, lambda part: part["settings"].update(vocabulary=["a"])),
+            lambda f: describe_part(f, lambda part: part["settings"].update(vocabulary=["a"])),
             "damaged",
         ),
         (lambda f: describe(f, format=99), "Upgrade jaxstyle"),
@@ -74,10 +75,96 @@ def test_a_bundle_that_cannot_be_opened_says_why(folder, harm, message):
         jaxstyle.load(folder)
 
 
+def without(key):
+    return lambda arrays: arrays.pop(next(name for name in arrays if key in name))
+
+
+def changed(key, change):
+    def harm(arrays):
+        name = next(name for name in arrays if key in name)
+        arrays[name] = change(arrays[name])
+
+    return harm
+
+
+WRONG_FIELDS = [
+    {"attributes": []},
+    {"attributes": {}},
+    {"attributes": {"sentiment": "negative"}},
+    {"attributes": {"sentiment": ["negative", 1]}},
+    {"attributes": {"sentiment": ["bad", "good"], "tense": ["past", "present"]}},
+    {"attributes": {"sentiment": ["positive", "negative"], "tense": ["past", "present"]}},
+    {"attributes": {"sentiment": ["negative", "positive"]}},
+    {"added": ["nothing"]},
+    {"added": 3},
+    {"examples": {"past": "text"}},
+    {"quality": None},
+    {"quality": {"samples": [1]}},
+    {"settings": []},
+    {"format": 0},
+    {"format": float("inf")},
+    {"surplus": 1},
+]
+WRONG_SETTINGS = [
+    ("edit", {"max_tokens": "9"}),
+    ("edit", {"max_tokens": 0}),
+    ("edit", {"max_tokens": 500}),
+    ("edit", {"vocabulary": None}),
+    ("edit", {"heads": []}),
+    ("edit", {"heads": [["negative", "positive"]]}),
+    ("edit", {"styles": ["", "a", "b", "c", "d"]}),
+    ("edit", {"architecture": {"size": 33, "vector_size": 16}}),
+    ("edit", {"architecture": {"size": "32", "vector_size": 16}}),
+    ("ns", {"kind": "other"}),
+    ("ns", {"scale": "much"}),
+    ("ns", {"scale": float("nan")}),
+    ("ns", {"architecture": {"size": 48, "vector_size": 25}}),
+]
+WRONG_ARRAYS = [
+    ("edit", without("likeness")),
+    ("edit", without("gap_out")),
+    ("edit", changed("verdict", lambda x: x[..., :-1])),
+    ("edit", changed("counts", lambda x: x[:, :-1])),
+    ("edit", changed("likeness", lambda x: x[:-1])),
+    ("edit", changed("runs", lambda x: x + 10**6)),
+    ("edit", changed("vectors", lambda x: x * np.nan)),
+    ("edit", changed("vectors", lambda x: x.astype(str))),
+    ("ns", without("readout")),
+    ("ns", changed("means", lambda x: x[:, :-1])),
+    ("ns", changed("matrices", lambda x: x + np.inf)),
+]
+
+
+def assert_damaged(folder):
+    with pytest.raises(UserError, match=r"\AThe model in .* is damaged \(.+\)\. Copy.*\Z"):
+        dict(jaxstyle.load(folder).methods)
+
+
+@pytest.mark.parametrize("fields", WRONG_FIELDS, ids=str)
+def test_a_description_that_is_wrong_gets_one_message(folder, fields):
+    describe(folder, **fields)
+    assert_damaged(folder)
+
+
+@pytest.mark.parametrize(("name", "settings"), WRONG_SETTINGS, ids=str)
+def test_settings_that_are_wrong_get_one_message(folder, name, settings):
+    describe_part(folder, lambda part: part["settings"].update(settings), name)
+    assert_damaged(folder)
+
+
+@pytest.mark.parametrize(("name", "harm"), WRONG_ARRAYS)
+def test_arrays_that_are_wrong_get_one_message(folder, name, harm):
+    path = folder / f"{name}.weights.npz"
+    harm(arrays := dict(np.load(io.BytesIO(path.read_bytes()))))
+    np.savez(path, **arrays)
+    describe_part(folder, lambda part: part.update(checksum=zlib.crc32(path.read_bytes())), name)
+    assert_damaged(folder)
+
+
 def test_pickled_weights_are_refused(folder):
     np.savez(folder / "edit.weights.npz", edit=np.array([{}], object))
     checksum = zlib.crc32((folder / "edit.weights.npz").read_bytes())
-    describe_edit(folder, lambda part: part.update(checksum=checksum))
+    describe_part(folder, lambda part: part.update(checksum=checksum))
     with pytest.raises(UserError, match="allow_pickle=False"):
         jaxstyle.load(folder)
 

@@ -11,6 +11,7 @@ from jaxstyle.methods.adversarial.cross_aligned import CrossAligned
 from jaxstyle.methods.adversarial.style_embedding import StyleEmbedding
 from jaxstyle.methods.interface import Options
 from jaxstyle.methods.words import Ids, Read, WordMethod, Words, by_words
+from jaxstyle.nn import shapes
 from jaxstyle.nn.batches import Encoded
 from jaxstyle.nn.codec import Codec
 from jaxstyle.nn.losses import Params
@@ -93,6 +94,13 @@ class Adversarial(WordMethod):
             module = StyleEmbedding(style_embedding.Architecture(**shape), size, len(styles))
         else:
             module = CrossAligned(cross_aligned.Architecture(**shape), size, encoder is not None)
-        return cls(
-            words, module, bundle.widened(arrays["params"]), styles, arrays["log_rates"], encoder
-        )
+        bundle.require_shapes(arrays, log_rates=(len(styles), size))
+        params = bundle.widened(arrays["params"])
+        method = cls(words, module, params, styles, arrays["log_rates"], encoder)
+
+        def rewrite() -> None:
+            for source, target in (styles[:2], styles[1::-1]):
+                method.search(method.read(shapes.EXAMPLE), source, target, Options())
+
+        shapes.require_usable(module, arrays, rewrite)
+        return method

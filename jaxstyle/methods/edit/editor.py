@@ -9,11 +9,12 @@ import jax
 import numpy as np
 
 from jaxstyle.methods.edit import direction, judging, leaning, network, proposing, weights
-from jaxstyle.methods.edit.infiller import Architecture, Infiller
-from jaxstyle.methods.edit.phrases import Phrases
+from jaxstyle.methods.edit.infiller import Architecture, Gaps, Infiller
+from jaxstyle.methods.edit.phrases import LONGEST, Phrases
 from jaxstyle.methods.edit.search import Effort, search
 from jaxstyle.methods.interface import BACKGROUND, Options
 from jaxstyle.methods.words import Ids, Read, WordMethod, Words, by_words
+from jaxstyle.nn import shapes
 from jaxstyle.nn.batches import ROW_LENGTH, Encoded, by_sentence, in_order
 from jaxstyle.nn.heads import split_heads
 from jaxstyle.nn.losses import Params
@@ -145,6 +146,12 @@ class Editor(WordMethod):
         counts = dict(zip(settings["styles"], arrays["counts"].astype(np.int64), strict=True))
         params, likeness = bundle.widened(arrays["params"]), arrays["likeness"].astype(np.float32)
         bundle.require_rows(params["vectors"], len(vocabulary))
+        runs, size = arrays["runs"], len(phrases)
+        bundle.require_shapes(arrays, runs=(len(runs), LONGEST), counts=(len(counts), size))
+        bundle.require_shapes(arrays, likeness=(size, architecture.vector_size))
+        if runs.dtype.kind != "i" or ((runs < 0) | (runs >= len(vocabulary))).any():
+            raise ValueError("its phrases are not made of its words")
+        shapes.require_fit(module, params, len(heads), lambda ids: (Gaps(ids, ids, None),))
         return cls(words, phrases, module, params, heads, counts, likeness)
 
     def _propose(

@@ -10,6 +10,7 @@ from jaxstyle import style
 from jaxstyle.methods.interface import BACKGROUND, Options
 from jaxstyle.methods.ns.autoencoder import Architecture, Autoencoder
 from jaxstyle.methods.words import Ids, Read, WordMethod, Words, normalised
+from jaxstyle.nn import shapes
 from jaxstyle.nn.batches import Encoded, by_sentence
 from jaxstyle.nn.codec import Codec
 from jaxstyle.nn.heads import split_heads
@@ -99,4 +100,9 @@ class NS(WordMethod):
         moments = dict(zip(settings["styles"], pairs, strict=True))
         bundle.require_rows(arrays["params"]["vectors"], len(vocabulary))
         codec = Codec(module, bundle.widened(arrays["params"]))
-        return cls(words, codec, heads, moments, settings["kind"], settings["scale"])
+        count, size, kind = len(moments), architecture.size, settings["kind"]
+        bundle.require_shapes(arrays, means=(count, size), matrices=(count, size, size))
+        shapes.require_fit(module, codec.params, len(heads))
+        if kind not in style.MAP_KINDS:
+            raise ValueError(f"there is no map {kind!r}")
+        return cls(words, codec, heads, moments, kind, float(settings["scale"]))
