@@ -37,6 +37,45 @@ def test_no_room_imports_from_its_own_layer_or_a_later_one():
     assert not wrong
 
 
+def imported(path):
+    """The full name of everything that a file imports."""
+    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+            yield from (prefix + each.name for each in node.names)
+
+
+def importers(folder, *names):
+    prefixes = tuple(f"{name}." for name in names)
+    return {
+        path.relative_to(folder).as_posix()
+        for path in folder.rglob("*.py")
+        if any(f"{each}.".startswith(prefixes) for each in imported(path))
+    }
+
+
+def test_at_most_five_modules_are_loose():
+    assert len(list(ROOT.glob("*.py"))) <= 5
+
+
+def test_methods_know_no_trainer_and_the_trainer_no_words():
+    assert not importers(ROOT / "methods", "jaxstyle.training", "optax")
+    assert not importers(ROOT / "training", "jaxstyle.text", "jaxstyle.methods")
+    used = {name for path in (ROOT / "training").glob("*.py") for name in imported(path)}
+    assert {name.split(".")[2] for name in used if name.startswith("jaxstyle.nn")} == {"losses"}
+
+
+def test_experiments_do_not_import_benchmarks():
+    assert not importers(pathlib.Path(__file__).parents[1] / "experiments", "benchmarks")
+
+
+def test_few_modules_know_of_hosts():
+    knowing = importers(ROOT, "jaxstyle.runtime.hosts", "jax.experimental.multihost_utils")
+    outside = [name.removesuffix(".py").split("/")[0] for name in knowing]
+    assert set(outside) <= {"runtime", "training", "model", "recipes", "cli"}
+    assert len(outside) - outside.count("runtime") <= 10
+
+
 @pytest.mark.parametrize(
     ("module", "absent"),
     [

@@ -43,8 +43,11 @@ def run(args: argparse.Namespace) -> None:
 
     cache.enable_compilation_cache()
     names = ("minutes", "seed", "methods", "base", "keep_examples", "overwrite", "started")
+    request = train.Request(**options.given(args, *names))
     with _resumable():
-        quality = train.carry_out(train.Request(**options.given(args, *names)), corpus, args.out)
+        quality = train.carry_out(request, corpus, args.out)
+    if (over := time.monotonic() - args.started - 60 * request.minutes) >= 1:
+        options.say(f"That took {over:.0f} s more than --minutes, which is too few for this job.")
     print(_describe(quality))
     styles = next(iter(corpus.attributes.values()))
     style = quality["samples"][0]["to"] if quality else styles[-1]

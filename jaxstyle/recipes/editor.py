@@ -1,6 +1,7 @@
 """Training the network of the edit method, and gathering its statistics."""
 
 import dataclasses
+import itertools
 import os
 from collections.abc import Callable
 
@@ -14,16 +15,18 @@ from jaxstyle.methods.edit.leaning import log_lifts
 from jaxstyle.methods.edit.phrases import Phrases
 from jaxstyle.methods.interface import BACKGROUND
 from jaxstyle.nn import cbow
-from jaxstyle.nn.batches import SHARD_ROWS, Batch, Batches, Sampler
+from jaxstyle.nn.batches import SHARD_ROWS, Batch, Batches, Encoded, Sampler, in_order
 from jaxstyle.nn.losses import Params, Term
 from jaxstyle.recipes.job import Job
 from jaxstyle.recipes.settings import part
 from jaxstyle.recipes.word_corpus import WordCorpus
+from jaxstyle.runtime import hosts
 from jaxstyle.training import loop
 from jaxstyle.training.clock import Deadline
 from jaxstyle.training.step import Context, Objective, adam
 
 SHARE = 0.7
+_GAP_BATCHES = 800  # Of about 4,000 tokens each; more text changes little.
 
 
 @dataclasses.dataclass(frozen=True)
@@ -111,6 +114,12 @@ def _train_network(
     return module, loop.train(params, [objective], batches, run(stream), report)
 
 
+def _mean_gaps(phrases: Phrases, module: Infiller, params: Params, data: Encoded) -> np.ndarray:
+    own = itertools.islice(in_order(data), hosts.index(), _GAP_BATCHES, hosts.count())
+    sums = np.sum(hosts.gather(lambda: likeness.summed_gaps(phrases, module, params, own)), axis=0)
+    return sums[:, :-1] / np.maximum(sums[:, -1:], 1)
+
+
 def train(
     data: WordCorpus,
     settings: Settings,
@@ -126,10 +135,10 @@ def train(
     read = (sample or data).train
 
     def run(stream: Batches) -> loop.Run:
-        sentences = min(len(read), len(read) * likeness.MOST_TOKENS // len(read.ids))
+        sentences = min(len(read), len(read) * 4000 * _GAP_BATCHES // len(read.ids))
         return data.run("editor", settings, stream, folder, seed, deadline, sentences)
 
-    phrases = Phrases.build(data.vocabulary, data.train, settings.runs)
+    phrases = Phrases.build(data.vocabulary, data.train, settings.runs, data.screened)
     counts = {BACKGROUND: phrases.totals(data.train)}
     module, params = _train_network(data, phrases, counts[BACKGROUND], settings, run, seed)
     heads = tuple(data.corpus.attributes.values())
@@ -140,6 +149,6 @@ def train(
         for first, *rest in heads
         for name in rest
     ]
-    gaps = likeness.mean_gaps(phrases, module, params, read)
+    gaps = _mean_gaps(phrases, module, params, read)
     alike = likeness.vectors(gaps, params["readout"]["rows"], np.array(rates), counts[BACKGROUND])
     return Editor(data.words, phrases, module, params, heads, counts, alike)

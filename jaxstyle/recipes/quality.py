@@ -81,7 +81,7 @@ def _directions(model: Model, corpus: Corpus) -> list[_Direction]:
                 method = model.method_for(target, source)
             except UserError:
                 continue
-            if texts := corpus.sentences("dev", source)[:_DEV_SENTENCES]:
+            if texts := corpus.raw_sentences("dev", source)[:_DEV_SENTENCES]:
                 directions.append(_Direction(source, target, method, texts, []))
     return directions
 
@@ -92,8 +92,6 @@ def _rewrite(model: Model, directions: list[_Direction], deadline: clock.Deadlin
     while any(len(each.rewrites) < len(each.texts) for each in directions):
         start = clock.now()
         for source, target, _, texts, rewrites in directions:
-            if deadline and deadline.left() <= 0:
-                return
             rewrites += model.transfer(texts[len(rewrites) :][:size], target, source=source)
         if deadline and deadline.left() < 2 * (clock.now() - start):
             return

@@ -22,11 +22,12 @@ from jaxstyle.runtime.errors import UserError
 from jaxstyle.text import audit
 from jaxstyle.text.corpus import Corpus
 from jaxstyle.training import checkpoints
-from jaxstyle.training.clock import Deadline
+from jaxstyle.training.clock import Deadline, say
 
 MINUTES = 10.0
 _VECTOR_TOKENS_A_MINUTE = 3_000_000
-_MEASURE_SHARE, _MEASURE_SECONDS = 0.04, (4.0, 30.0)  # Of the time, and its least and most.
+_MEASURE_SHARE, _MEASURE_SECONDS = 0.04, (5.0, 30.0)  # Of the time, and its least and most.
+_COMPILING_SECONDS = 15  # About what a method costs before its first step, on two cores.
 _SAVE_SECONDS = 1.5  # To save the model, and for a command to exit.
 
 
@@ -76,8 +77,8 @@ def train(
 
 
 def default_methods(corpus: Corpus, minutes: float) -> list[str]:
-    """What is trained when no method is named."""
-    return ["edit", "ns"]
+    """What is trained when no method is named. Under a minute would go on compiling two."""
+    return ["edit", "ns"] if minutes >= 1 else ["edit"]
 
 
 def carry_out(request: Request, corpus: Corpus, out: os.PathLike[str] | str) -> dict[str, Any]:
@@ -90,11 +91,20 @@ def carry_out(request: Request, corpus: Corpus, out: os.PathLike[str] | str) -> 
     recipes, folder = _recipes(request, corpus), storage.resolved(out)
     work = folder.with_name(f"{folder.name}.training")
     identity = {"corpus": corpus.digest, "minutes": request.minutes, "seed": request.seed}
-    checkpoints.claim(work, identity | {"methods": list(recipes), "base": request.base})
+    identity |= {"raw text": corpus.raw_digest, "methods": list(recipes), "base": request.base}
+    # A run that began with every word of the corpus can go on only with them.
+    screened = checkpoints.claim(work, identity)["format"] > 1
+    if not screened:
+        say(f"{work} is from a release that kept any addresses. Delete it for a model without.")
+    if (left := end.left()) < _COMPILING_SECONDS * len(recipes):
+        say(
+            f"{max(left, 0):.0f} s are left of the time, and compiling may take longer. Expect "
+            "a poor model, and late. Allow more minutes, or train fewer methods."
+        )
 
     least, most = _MEASURE_SECONDS
     reserve = min(max(_MEASURE_SHARE * 60 * request.minutes, least), most)
-    model = fit(request, corpus, recipes, work, end.earlier(reserve))
+    model = fit(request, corpus, recipes, work, end.earlier(reserve), screened)
     quality = measure(model, corpus, end)
     kept = {key: each for key, each in quality.items() if key != "samples" or request.keep_examples}
     dataclasses.replace(model, quality=kept).save(folder)
@@ -103,14 +113,19 @@ def carry_out(request: Request, corpus: Corpus, out: os.PathLike[str] | str) -> 
 
 
 def fit(
-    request: Request, corpus: Corpus, recipes: dict[str, Recipe], work: epath.Path, end: Deadline
+    request: Request,
+    corpus: Corpus,
+    recipes: dict[str, Recipe],
+    work: epath.Path,
+    end: Deadline,
+    screened: bool,
 ) -> Model:
     """Trains the methods in turn, each in its share of the time that is then left."""
 
     @functools.cache
     def words() -> WordCorpus:
         tokens = min(cbow.TOKENS, int(request.minutes * _VECTOR_TOKENS_A_MINUTE))
-        return dataclasses.replace(WordCorpus.of(corpus), vector_tokens=tokens)
+        return dataclasses.replace(WordCorpus.of(corpus, screened=screened), vector_tokens=tokens)
 
     methods: dict[str, Method] = {}
     record: dict[str, Any] = {"minutes": request.minutes, "seed": request.seed}

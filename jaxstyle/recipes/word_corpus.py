@@ -17,6 +17,7 @@ from jaxstyle.nn import cbow
 from jaxstyle.nn.batches import SHARD_GROUPS, SHARD_ROWS, Batch, Batches, Encoded, in_order
 from jaxstyle.nn.losses import Params, Term
 from jaxstyle.runtime.errors import UserError
+from jaxstyle.text import privacy
 from jaxstyle.text.corpus import Corpus
 from jaxstyle.text.vocabulary import Vocabulary
 from jaxstyle.training.clock import Deadline
@@ -35,6 +36,7 @@ class WordCorpus:
     """A corpus with its vocabulary, and its train and dev sentences as ids.
 
     Attributes:
+        screened: Whether addresses, ids and one sentence's own words and phrases are left out.
         vector_tokens: How much text word vectors are trained on, over all passes.
     """
 
@@ -42,18 +44,24 @@ class WordCorpus:
     vocabulary: Vocabulary
     train: Encoded
     dev: Encoded
+    screened: bool = False
     vector_tokens: int = cbow.TOKENS
     _vectors: dict[int, np.ndarray] = dataclasses.field(default_factory=dict, init=False)
 
     @classmethod
-    def of(cls, corpus: Corpus, min_count: int | None = None) -> "WordCorpus":
+    def of(
+        cls, corpus: Corpus, min_count: int | None = None, screened: bool = False
+    ) -> "WordCorpus":
         """Words seen under `min_count` times are unknown: by default 2 to 5, rising with size."""
         if not len(corpus.dev):
             raise UserError("There are too few sentences to hold some out. Give some more.")
         min_count = min_count or int(np.clip(len(corpus.train) // 25_000, 2, 5))
         vocabulary = Vocabulary.build(corpus.train.sentences, min_count, MAX_WORDS)
+        if screened:
+            vocabulary = privacy.screened(vocabulary, corpus.train.sentences)
         encode = functools.partial(Encoded.from_text, vocabulary=vocabulary)
-        return cls(corpus, vocabulary, encode(corpus.train.sentences), encode(corpus.dev.sentences))
+        train, dev = encode(corpus.train.sentences), encode(corpus.dev.sentences)
+        return cls(corpus, vocabulary, train, dev, screened)
 
     def thinned(self, tokens: float) -> "WordCorpus":
         """With every nth training sentence, so that about this many tokens are left at most."""

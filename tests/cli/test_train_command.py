@@ -51,7 +51,7 @@ def test_an_interrupted_run_says_how_to_resume(command, reviews, tmp_path, monke
     ("arguments", "cause"),
     [
         ([], "Give the data"),
-        (["--data=gone"], "gone: No such file"),
+        (["--data=gone"], "no folder or file gone"),
         (["--data=reviews.csv"], "no column 'label'"),
         (["--data=reviews.csv", "--label_column=stars"], "'3' has 1 distinct"),
         (["--data=reviews.csv", *STARS, "--out=reviews.csv"], "is a file"),

@@ -1,4 +1,6 @@
 import dataclasses
+import pathlib
+import shutil
 import sys
 import types
 
@@ -6,15 +8,19 @@ import pytest
 
 import jaxstyle
 from jaxstyle.methods import RECIPES
+from jaxstyle.recipes import editor
 from jaxstyle.recipes.quality import measure
+from jaxstyle.text.corpus import read_corpus
+from jaxstyle.training.clock import Deadline
 
 
-def test_a_model_that_knows_too_few_of_the_words_is_called_poor(toy_model, toy_corpus):
+def test_a_model_that_knows_too_few_of_the_words_is_called_poor(toy_model, toy_corpus, monkeypatch):
+    monkeypatch.setattr("jaxstyle.recipes.quality._DEV_SENTENCES", 50)
     quality = measure(toy_model, toy_corpus)
     assert quality["accuracy"] > 90 and quality["unknown words"] == 0
     longer = [f"{text} {text}" for text in toy_corpus.dev.sentences]
     for extra, poor in (("", False), (" zzz yyy xxx", True)):
-        dev = dataclasses.replace(toy_corpus.dev, sentences=[text + extra for text in longer])
+        dev = dataclasses.replace(toy_corpus.dev, raw=[text + extra for text in longer])
         quality = measure(toy_model, dataclasses.replace(toy_corpus, dev=dev))
         assert (quality["unknown words"] > 10) == poor
     assert quality["poor"] and quality["accuracy"] > 60 and quality["bleu"] > 40
@@ -73,3 +79,26 @@ def test_what_cannot_be_trained_is_refused(toy_corpus, tmp_path, options, cause)
     with pytest.raises(jaxstyle.UserError, match=cause):
         jaxstyle.train(toy_corpus, tmp_path / "m", **options)
     assert not list(tmp_path.iterdir())
+
+
+def test_measuring_keeps_to_its_deadline_and_to_directions_that_were_learnt(
+    toy_model, toy_corpus, monkeypatch
+):
+    assert measure(toy_model, toy_corpus, Deadline.after(-1)) == {}
+    model = dataclasses.replace(toy_model, methods={"edit": toy_model.methods["edit"]})
+    monkeypatch.setattr(type(model.methods["edit"]), "can", lambda _, move: move.target == "past")
+    quality = measure(model, toy_corpus, types.SimpleNamespace(left=lambda: 1e-9))
+    assert quality["sentences"] == 25 and {each["to"] for each in quality["samples"]} == {"past"}
+
+
+def test_a_training_folder_of_format_1_resumes(tmp_path, monkeypatch, capsys):
+    """It has its own time shares, and an address in its vocabulary."""
+    folder = shutil.copytree(pathlib.Path(__file__).parents[1] / "stored/train_1", tmp_path / "t")
+    settings = editor.Settings(size=4, vector_size=4, epochs=60.0)
+    monkeypatch.setattr(editor, "sized", lambda _: settings)
+    monkeypatch.setattr("jaxstyle.recipes.train.measure", lambda *_: {})
+    monkeypatch.setattr("jaxstyle.recipes.word_corpus._SECONDS_A_REPORT", 1e9)
+    model = jaxstyle.train(read_corpus([str(folder / "data")]), folder / "model", methods=["edit"])
+    messages = capsys.readouterr().err
+    assert "| 25/" in messages and "| 0/" not in messages and "kept any addresses" in messages
+    assert "ann@example.com" in model.methods["edit"].vocabulary

@@ -1,7 +1,7 @@
 """Which phrases could stand for one another, whatever their style."""
 
 import functools
-import itertools
+from collections.abc import Iterable
 
 import jax
 import jax.numpy as jnp
@@ -11,13 +11,9 @@ from jax import Array
 from jaxstyle.methods.edit import network
 from jaxstyle.methods.edit.infiller import Infiller
 from jaxstyle.methods.edit.phrases import EMPTY, Phrases
-from jaxstyle.nn.batches import Encoded, in_order
+from jaxstyle.nn.batches import Batch
 from jaxstyle.nn.cbow import whitened
 from jaxstyle.nn.losses import Params
-from jaxstyle.runtime import hosts
-
-_BATCHES = 800  # Of about 4,000 tokens each; more text changes little.
-MOST_TOKENS = 4000 * _BATCHES
 
 
 @functools.partial(jax.jit, static_argnums=0, donate_argnums=5)
@@ -31,16 +27,17 @@ def _add_gaps(
     return sums_PxE.at[spans.ravel()].add(queries)
 
 
-def mean_gaps(phrases: Phrases, module: Infiller, params: Params, data: Encoded) -> np.ndarray:
-    """What the infiller expects, on average, of the gaps that each phrase fills: [P, E]."""
+def summed_gaps(
+    phrases: Phrases, module: Infiller, params: Params, batches: Iterable[Batch]
+) -> np.ndarray:
+    """What the infiller expects of the gaps that each phrase fills, and their count: [P, E + 1]."""
     params = jax.device_put(params)
     tables = network.prepare(module, params)
     sums = jnp.zeros((len(phrases), module.architecture.vector_size + 1))
-    for batch in itertools.islice(in_order(data), hosts.index(), _BATCHES, hosts.count()):
+    for batch in batches:
         tokens = batch.tokens_BxT
         sums = _add_gaps(module, params, tables, tokens, phrases.spans(tokens), sums)
-    sums = jnp.asarray(sum(hosts.gather(lambda: np.asarray(sums))))
-    return np.asarray(sums[:, :-1] / jnp.maximum(sums[:, -1:], 1))
+    return np.asarray(sums)
 
 
 def _unit(x: np.ndarray) -> np.ndarray:

@@ -6,12 +6,14 @@ import functools
 import numpy as np
 
 from jaxstyle.nn.batches import Encoded
+from jaxstyle.text import privacy
 from jaxstyle.text.tokens import NUMBER, is_word
 from jaxstyle.text.vocabulary import END, PAD, UNKNOWN, Vocabulary
 
 LONGEST = 3
 EMPTY = END  # No span holds END, so its id is free to mean the empty phrase.
 NONE = PAD  # A span that is no phrase.
+_UNLIKE_SENTENCES = 3
 _BITS = 20  # For each word of a packed key.
 _COUNTED_TOKENS = 5_000_000  # Runs are counted in this much text, which bounds the memory.
 
@@ -27,6 +29,22 @@ def _windows(tokens: np.ndarray, length: int) -> np.ndarray:
     return np.lib.stride_tricks.sliding_window_view(padded, length, axis=-1)
 
 
+def _widespread(keys_R: np.ndarray, data: Encoded) -> np.ndarray:
+    """Which of the runs occur in more than the variants of a sentence or two."""
+    kept_R = np.zeros(len(keys_R), bool)
+    for length in range(2, LONGEST + 1):
+        every = _keys(_windows(data.ids[:_COUNTED_TOKENS], length))
+        places = np.flatnonzero(np.isin(every, keys_R))
+        places = places[np.argsort(every[places], kind="stable")]
+        owners = data.offsets.searchsorted(places, "right") - 1
+        starts, stops = every[places].searchsorted([keys_R, keys_R + 1])
+        for run in np.flatnonzero(starts < stops):
+            own = owners[starts[run] : stops[run]]
+            sentences = (data.ids[data.offsets[n] : data.offsets[n + 1] - 1].tolist() for n in own)
+            kept_R[run] = privacy.varied(sentences, _UNLIKE_SENTENCES)
+    return kept_R
+
+
 @dataclasses.dataclass(frozen=True, eq=False)
 class Phrases:
     """A word's phrase id is its token id; the runs of two and three words follow."""
@@ -35,8 +53,10 @@ class Phrases:
     runs_Rx3: np.ndarray  # Padded with PAD, in the order of their keys.
 
     @classmethod
-    def build(cls, vocabulary: Vocabulary, data: Encoded, runs: int) -> "Phrases":
-        """Takes the most frequent runs."""
+    def build(
+        cls, vocabulary: Vocabulary, data: Encoded, runs: int, screened: bool = False
+    ) -> "Phrases":
+        """Takes the most frequent runs; if `screened`, only those of several unlike sentences."""
         found = []
         for length in range(2, LONGEST + 1):
             windows = _windows(data.ids[:_COUNTED_TOKENS], length)
@@ -45,6 +65,7 @@ class Phrases:
         keys, counts = map(np.concatenate, zip(*found, strict=True))
         best = np.argsort(-counts, kind="stable")[:runs]
         keys = np.sort(keys[best[counts[best] >= 5]])
+        keys = keys[_widespread(keys, data)] if screened else keys
         words = keys[:, None] >> _BITS * np.arange(LONGEST) & (1 << _BITS) - 1
         return cls(vocabulary, words.astype(np.int32))
 
