@@ -71,9 +71,15 @@ def test_experiments_do_not_import_benchmarks():
 
 def test_few_modules_know_of_hosts():
     knowing = importers(ROOT, "jaxstyle.runtime.hosts", "jax.experimental.multihost_utils")
-    outside = [name.removesuffix(".py").split("/")[0] for name in knowing]
-    assert set(outside) <= {"runtime", "training", "model", "recipes", "cli"}
-    assert len(outside) - outside.count("runtime") <= 10
+    outside = {name for name in knowing if not name.startswith(("runtime/", "training/"))}
+    # Where a command starts and reads, where texts are shared out, and two passes over a corpus.
+    assert outside <= {
+        "cli/main.py",
+        "cli/transfer.py",
+        "methods/rewriting.py",
+        "recipes/editor.py",
+        "recipes/ns.py",
+    }
 
 
 @pytest.mark.parametrize(

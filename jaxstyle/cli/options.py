@@ -9,8 +9,6 @@ import shlex
 import sys
 from typing import Any
 
-from jaxstyle.runtime.errors import UserError
-
 
 def positive_number(text: str) -> float:
     """Parses a finite number above zero."""
@@ -86,17 +84,9 @@ def add_out(parser: argparse.ArgumentParser) -> None:
 
 def check_out(args: argparse.Namespace) -> None:
     """Refuses an --out that would lose something, before any work is done."""
-    from jaxstyle.runtime import bundle, hosts, storage
+    from jaxstyle.runtime import bundle
 
-    out = storage.path(args.out)
-    if hosts.first(out.is_file):
-        raise UserError(f"{out} is a file. --out names a folder for the model.")
-    if not args.overwrite and hosts.first(
-        lambda: bundle.exists(out) or any(out.glob(f"*{bundle.WEIGHTS}"))
-    ):
-        raise UserError(
-            f"There is already a model in {out}. Choose another --out, or add --overwrite."
-        )
+    bundle.require_free(args.out, args.overwrite)
 
 
 def transfer_command(model: os.PathLike[str], style: str) -> str:

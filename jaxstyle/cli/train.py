@@ -32,14 +32,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from jaxstyle.runtime import bundle, cache
-
-    bundle.require_free(args.out, args.overwrite)
+    options.check_out(args)
     corpus = data.read(args)
     print(audit.describe(corpus), flush=True)
     audit.require_trainable(corpus)
 
     from jaxstyle.recipes import train
+    from jaxstyle.runtime import cache
 
     cache.enable_compilation_cache()
     names = ("minutes", "seed", "methods", "base", "keep_examples", "overwrite", "started")

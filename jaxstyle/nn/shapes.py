@@ -40,7 +40,7 @@ def require_fit(
     attributes: int,
     more: Callable[[np.ndarray], tuple] = lambda _: (),
 ) -> None:
-    """Traces the module's call on a batch with labels, and on `more(its tokens)`. Nothing is run."""
+    """Traces the module's call on a labelled batch and `more(its tokens)`. Nothing is run."""
 
     def trace() -> None:
         batch = next(in_order(EXAMPLE, np.zeros((1, attributes), np.int32)))
