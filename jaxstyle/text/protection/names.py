@@ -17,6 +17,8 @@ from jaxstyle.text.tokens import CLOSING_QUOTE, OPENING_QUOTE, Token
 
 _OPENINGS = frozenset([":", "-", "--", "...", ".", "!", "?"])
 _INTRODUCERS = frozenset(["at", "from", "named", "called", "mr.", "mrs.", "ms.", "dr.", "st."])
+_CLAUSE_STARTS = frozenset([",", ";", "and", "but", "so", "because"])
+_LISTED = re.compile(r"\s\d\d?\.\Z")  # As in "2.Carrie".
 _PLACERS = frozenset(["to", "in", "by"])
 _DEGREES = frozenset(["very", "absolutely", "extremely", "totally", "truly"])
 _LINKS = re.compile(r"(?:(?:of|the|and|in|on|for|a|de|del|la|le|du|van|von|n|&|'s|'|-|:) ){1,2}")
@@ -44,6 +46,7 @@ def find(passages: Sequence[tuple[str, Sequence[Token]]]) -> list[list[Span]]:
 class _Sentence:
     def __init__(self, text: str, tokens: Sequence[Token]) -> None:
         self._tokens = tokens
+        self._listed = _LISTED.search(text, max(tokens[0].start - 4, 0), tokens[0].start)
         self.written = [text[start:end] for _, start, end in tokens]
         self._words = [token.text for token in tokens]
         places = [i for i, word in enumerate(self.written) if word[0].isalpha()]
@@ -87,7 +90,7 @@ class _Sentence:
         if self._shouted(i) and word.isascii() and not set(word) & set("aeiouy"):
             return True
         if self._all_capitals:
-            return False
+            return bool(self._listed)
         if self._shouted(i):
             subject = i in self._openers and bool(_AFTER_SUBJECT.match(after))
             return subject or (self._word(i - 1) in _PLACERS and not self._shouted(i - 1))
@@ -111,13 +114,25 @@ class _Sentence:
 
     def _shouted_titles(self) -> Iterator[int]:
         """Several words in capitals amid prose: "It is BOILER ROOM", but not "a VERY BAD day"."""
-        for shouted, group in itertools.groupby(range(len(self._words)), self._shouted):
-            run = list(group)
-            if shouted and len(run) > 1 and not self._all_capitals:
-                words, before = [self._words[i] for i in run], self._word(run[0] - 1)
-                stressed = any(word in FUNCTION_WORDS or word.endswith("ly") for word in words)
-                if not stressed and before not in english.DETERMINERS | {"i"}:
-                    yield from run
+        if self._all_capitals:
+            return
+        for upper, group in itertools.groupby(enumerate(self.written), lambda w: w[1].isupper()):
+            run = [i for i, _ in group]
+            if upper and len(run) > 1 and self._is_title(run[0], run[-1] + 1):
+                yield from run
+
+    def _is_title(self, start: int, stop: int) -> bool:
+        """A long run is one where a noun would stand, and not a clause or what is said of one."""
+        words, before, after = self._words[start:stop], self._word(start - 1), self._word(stop)
+        if before in english.DETERMINERS:
+            return False
+        if not any(word in FUNCTION_WORDS or word.endswith("ly") for word in words):
+            return True
+        if len(words) < _LONGEST:
+            return False
+        if start in self._openers or before in _CLAUSE_STARTS:
+            return after in english.AUXILIARIES or (after.isalpha() and after not in FUNCTION_WORDS)
+        return before not in english.AUXILIARIES
 
     def _quoted(self) -> Iterator[int]:
         """A title in quotes: words with capitals, and no others but minor ones."""
