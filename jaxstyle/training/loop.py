@@ -124,10 +124,12 @@ def _planned(run: Run, advance: Advance, fresh: Callable[[], State]) -> int:
     if run.deadline is not None:
         left = run.deadline.left()
         steps = run.fitting(_PLANNED * left, pace, 0, steps)
-        if (over := steps * pace - left) >= 1:
+        if steps <= 2 * run.stride and steps < run.steps:
+            over = round(steps * pace - left)
             clock.say(
-                f"{run.name}: there is too little time for this data on this machine. Even "
-                f"{steps} steps, too few to learn much, run {over:.0f} s over. Allow more minutes."
+                f"{run.name}: there is too little time for this data on this machine. It makes "
+                f"{steps} steps, too few to learn much{f', and runs {over} s over' * (over > 0)}. "
+                "Allow more minutes."
             )
     return steps
 
