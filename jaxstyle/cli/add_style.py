@@ -4,7 +4,7 @@ import argparse
 
 import jaxstyle
 from jaxstyle.cli import options
-from jaxstyle.text import datasets, files
+from jaxstyle.text import files
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,6 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from jaxstyle.runtime import cache
+    from jaxstyle.text import datasets
 
     options.check_out(args)
     examples: dict[str, list[str]] = {}

@@ -1,12 +1,15 @@
 """The flags that describe a corpus, for every command that reads one."""
 
 import argparse
+from typing import TYPE_CHECKING
 
 from jaxstyle import corpora
 from jaxstyle.cli import options
 from jaxstyle.runtime.errors import UserError
-from jaxstyle.text import datasets, files
-from jaxstyle.text.corpus import Corpus, CorpusBuilder, read_corpus, split_spec
+from jaxstyle.text import files
+
+if TYPE_CHECKING:
+    from jaxstyle.text.corpus import Corpus
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -64,8 +67,11 @@ def is_given(args: argparse.Namespace) -> bool:
     return bool(args.style or args.data or args.pairs)
 
 
-def read(args: argparse.Namespace, pairs_split: str = "train") -> Corpus:
+def read(args: argparse.Namespace, pairs_split: str = "train") -> "Corpus":
     """The corpus that --style, --data and --pairs describe. A table of pairs is `pairs_split`."""
+    from jaxstyle.text import datasets
+    from jaxstyle.text.corpus import CorpusBuilder, read_corpus, split_spec
+
     if not is_given(args):
         raise UserError(
             "Give the data: --data=FILE_OR_FOLDER, --style=NAME=FILE for each style, "

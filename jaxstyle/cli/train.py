@@ -10,7 +10,6 @@ from typing import Any
 
 from jaxstyle.cli import data, options
 from jaxstyle.methods import RECIPES
-from jaxstyle.text import audit
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -32,6 +31,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    from jaxstyle.text import audit
+
     options.check_out(args)
     corpus = data.read(args)
     print(audit.describe(corpus), flush=True)

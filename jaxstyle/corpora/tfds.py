@@ -17,8 +17,6 @@ import types
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-import numpy as np
-
 from jaxstyle.corpora.published import PUBLISHED, STYLES, download
 from jaxstyle.runtime.cache import cache_folder
 from jaxstyle.runtime.errors import UserError
@@ -50,6 +48,8 @@ def read_rows(
 
     A column that is not named is the dataset's own choice of input or target.
     """
+    import numpy as np  # `--help` names the corpora, and loads no NumPy.
+
     builder = _builder(source)
     text = _column(builder, source, text_column, "text")
     label = _column(builder, source, label_column, "label")
