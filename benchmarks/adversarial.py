@@ -1,4 +1,4 @@
-"""Times the cross-aligned update beside PyTorch's. See docs/benchmarks.md.
+"""Times the cross-aligned update beside PyTorch's. See docs/results/speed.md.
 
 python -m benchmarks.adversarial --data=CORPUS_FOLDER
 """

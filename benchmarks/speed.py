@@ -1,4 +1,4 @@
-"""Times training and greedy transfer beside PyTorch. See docs/benchmarks.md.
+"""Times training and greedy transfer beside PyTorch. See docs/results/speed.md.
 
 python -m benchmarks.speed --data=CORPUS_FOLDER
 """

@@ -1,4 +1,4 @@
-"""Times every feature through Python and the command line. See docs/benchmarks.md.
+"""Times every feature through Python and the command line. See docs/results/speed.md.
 
 python -m benchmarks.suite --data=CORPUS_FOLDER
 """

@@ -43,7 +43,7 @@ class Flags:
     ratings: str
     lexicon: str
     out: str = "experiments/results/correlations.json"
-    page: str = "docs/evaluation.md"
+    page: str = "docs/results/joint-score.md"
 
 
 def _measures(measurer: Measurer, outputs: list[str], lexicon: Set[str]) -> Measures:

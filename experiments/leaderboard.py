@@ -1,4 +1,4 @@
-"""Scores every published system on a sentiment corpus, and writes docs/leaderboard.md.
+"""Scores every published system on a sentiment corpus, for docs/results/leaderboard.md.
 
 python -m experiments.leaderboard --root=DATA --corpus=yelp [--extra NAME=PREFIX ...]
 
@@ -34,12 +34,13 @@ _INTRODUCTION = """\
 # Leaderboard
 
 Released outputs of published systems on the sentiment test sets of Li et al. (2018), ranked by the
-[joint score](evaluation.md#the-joint-score). Rows in brackets understand nothing and are there to
+[joint score](../evaluation.md#the-joint-score). Rows in brackets understand nothing, and
 test the scores: `(append)` adds "i love it !" or "not worth it ." to the source, `(prepend)` puts
 it first, and `(constant)` always writes "the food was great ." or "the food was terrible .".
 
 This page is generated from `experiments/results/leaderboard_*.json`:
 
+<!-- not run: a long run -->
 ```sh
 python -m experiments.leaderboard --root=DATA --corpus=yelp [--extra NAME=PREFIX ...]
 ```
@@ -69,7 +70,7 @@ class Flags:
     published: str | None = None
     report: str | None = None
     results: str = "experiments/results"
-    page: str = "docs/leaderboard.md"
+    page: str = "docs/results/leaderboard.md"
 
 
 def _prefixes(folder: pathlib.Path) -> dict[str, Outputs]:

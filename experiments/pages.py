@@ -1,26 +1,30 @@
-"""Rewrites the tables and the plot in docs/ from the result files.
+"""Rewrites the tables and the plot in docs/results/ from the result files.
 
 python -m experiments.pages
 """
 
+import collections
+import csv
 import json
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from experiments import binary, speed_page
+from experiments import binary, correlations, leaderboard, speed_page
+from experiments.papers.cells import ranged
 from experiments.style_matrix import page as style_matrix
 from experiments.style_versus_content import page as style_versus_content
 from jaxstyle.evaluation.scores import SCORES
 from jaxstyle.evaluation.tables import grid
 
 ROOT = Path(__file__).parent.parent
+RESULTS, PAGES = ROOT / "experiments" / "results", ROOT / "docs" / "results"
 _CORPORA = ("yelp", "amazon", "yelp_tense")
 _PAPER = {"accuracy": 80.33, "bleu": 13.43, "g_score": 32.85, "mean": 46.88}  # Table 2, NS-GRU.
 
 
 def _result(name: str) -> Any:
-    return json.loads((ROOT / "experiments" / "results" / f"{name}.json").read_text("utf-8"))
+    return json.loads((RESULTS / f"{name}.json").read_text("utf-8"))
 
 
 def _table(heading: str, rows: Mapping[str, Mapping[str, float]], *keys: str) -> str:
@@ -35,8 +39,68 @@ def _table(heading: str, rows: Mapping[str, Mapping[str, float]], *keys: str) ->
     return grid([{heading: name, **cells(row)} for name, row in rows.items()], markdown=True)
 
 
-def tables() -> dict[tuple[str, str], str]:
+def _reading() -> str:
+    with open(RESULTS / "reading.tsv", encoding="utf-8", newline="") as file:
+        rows = list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
+    counts: dict[str, collections.Counter[str]] = collections.defaultdict(collections.Counter)
+    for row in rows:
+        counts[f"{row['system']}, Yelp {row['split']}"][row["model_labelled_verdict"]] += 1
+    verdicts = [name for name, _ in sum(counts.values(), collections.Counter()).most_common()]
+    cells = [
+        {"System": name} | {verdict.capitalize(): str(own[verdict]) for verdict in verdicts}
+        for name, own in counts.items()
+    ]
+    return grid(cells, markdown=True)
+
+
+def _damage() -> str:
+    headings = {"rewritten": "Rewritten", "tags": "A tag changed", "numbers": "A number changed"}
+    rows = [
+        {"": name.replace("_", ", ")} | {title: str(counts[k]) for k, title in headings.items()}
+        for name, counts in _result("protection").items()
+        if isinstance(counts, dict)
+    ]
+    return grid(rows, markdown=True)
+
+
+def _tense() -> str:
+    names = {"treebank_test": "EWT test", "treebank_dev": "EWT dev", "corpus_dev": "Yelp tense dev"}
+    found = _result("tense")
+    rows = [
+        {
+            "Data": name,
+            "Sentences": f"{found[key]['one_tense']:,}",
+            "Right, % (95% interval)": ranged(
+                found[key]["accuracy"], found[key]["interval_95"], ".1f"
+            ),
+            "Opposite tense, %": f"{found[key]['opposite']:.1f}",
+        }
+        for key, name in names.items()
+    ]
+    return grid(rows, markdown=True)
+
+
+def _headline() -> str:
+    names = {
+        "Yelp: edit": "jaxstyle's edit method, trained from scratch on two cores",
+        "Yelp: DiRR": "DiRR, the best of 38 published systems (a fine-tuned GPT-2)",
+    }
+    headings = {"acc": "Accuracy", "g_ref": "G, against references", "ppl": "Perplexity"}
+    found = _result("outside_judges")
+    rows = [
+        {"Yelp test set": name} | {title: f"{found[key][k]:.1f}" for k, title in headings.items()}
+        for key, name in names.items()
+    ]
+    return grid(rows, markdown=True)
+
+
+def tables() -> dict[tuple[Path, str], str]:
     """Each table by its page and its name."""
+    found = {(PAGES / f"{page}.md", name): text for (page, name), text in _results().items()}
+    return found | {(ROOT / "README.md", "headline"): _headline()}
+
+
+def _results() -> dict[tuple[str, str], str]:
     ns, added = _result("ns_yelp_gru"), _result("add_style")
     edit = {corpus: _result(f"edit_{corpus}") for corpus in _CORPORA}
     settings = {f"Drop rate {ns['drop_rate']}, scale {ns['scale']}": ns}
@@ -67,7 +131,13 @@ def tables() -> dict[tuple[str, str], str]:
         ("editing", "results"): _table("Corpus", edit, *usual),
         ("editing", "strengths"): _table("Corpus, strength", strengths, *usual),
         ("editing", "ablation"): _table("Without", ablation, *_CORPORA),
-        ("training", "added"): _table("Examples a style", by_examples, *by_examples["edit, alone"]),
+        ("editing", "reading"): _reading(),
+        ("protection", "damage"): _damage(),
+        ("tense", "accuracy"): _tense(),
+        ("joint-score", "correlations"): correlations.table(_result("correlations")).rstrip(),
+        ("add-style", "added"): _table(
+            "Examples a style", by_examples, *by_examples["edit, alone"]
+        ),
     }
 
 
@@ -97,5 +167,6 @@ def plot(path: Path) -> None:
 
 if __name__ == "__main__":
     for (page, name), text in tables().items():
-        binary.fill(ROOT / "docs" / f"{page}.md", name, text)
-    plot(ROOT / "docs" / "strength.svg")
+        binary.fill(page, name, text)
+    binary.write(PAGES / "leaderboard.md", leaderboard.page(RESULTS))
+    plot(PAGES / "strength.svg")

@@ -1,4 +1,4 @@
-"""The tables of docs/benchmarks.md, from the result files."""
+"""The tables of docs/results/speed.md, from the result files."""
 
 import json
 from collections.abc import Iterable, Mapping
@@ -73,4 +73,4 @@ def tables() -> dict[tuple[str, str], str]:
         {"": name, "Tokens a second": f"{rate:,.0f}", "Time, against ours": f"{ours / rate:.2f}"}
         for name, rate in rates.items()
     ]
-    return {("benchmarks", name): grid(each, markdown=True) for name, each in rows.items()}
+    return {("speed", name): grid(each, markdown=True) for name, each in rows.items()}

@@ -1,1 +1,1 @@
-"""A binary for each table and figure of Huang et al.; docs/style-matrix.md shows the results."""
+"""A binary for each table and figure of Huang et al.. See docs/results/style-matrix.md."""

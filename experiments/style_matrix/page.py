@@ -1,4 +1,4 @@
-"""The tables of docs/style-matrix.md, from the result files and the paper's own figures."""
+"""The tables of docs/results/style-matrix.md, from the result files and the paper's figures."""
 
 import json
 from collections.abc import Iterable, Mapping, Sequence

@@ -1,4 +1,4 @@
-"""The tables of docs/style-versus-content.md, from the result files and the paper's figures."""
+"""The tables of docs/results/style-versus-content.md, from our results and the paper's."""
 
 import json
 from collections.abc import Mapping

@@ -18,8 +18,8 @@ def result(name):
 
 
 def test_the_docs_are_generated_from_the_results():
-    assert (ROOT / "docs/leaderboard.md").read_text("utf-8") == leaderboard.page(RESULTS)
-    page = (ROOT / "docs/evaluation.md").read_text("utf-8")
+    assert (ROOT / "docs/results/leaderboard.md").read_text("utf-8") == leaderboard.page(RESULTS)
+    page = (ROOT / "docs/results/joint-score.md").read_text("utf-8")
     assert correlations.table(result("correlations")) in page
 
 

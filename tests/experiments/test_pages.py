@@ -1,3 +1,5 @@
+import re
+
 from experiments import binary, pages
 
 
@@ -10,6 +12,10 @@ def test_filling_an_empty_block_leaves_the_rest_of_the_page(tmp_path):
 
 
 def test_the_docs_show_what_the_result_files_hold():
-    for (page, name), table in pages.tables().items():
-        text = (pages.ROOT / "docs" / f"{page}.md").read_text("utf-8")
-        assert f"<!-- {name} -->\n{table}\n<!-- end -->" in text
+    block = re.compile(r"<!-- ([\w ]+) -->\n(.*?)\n?<!-- end -->", re.DOTALL)
+    shown = {
+        (page, name): table
+        for page in (pages.ROOT / "README.md", *pages.ROOT.glob("docs/**/*.md"))
+        for name, table in block.findall(page.read_text("utf-8"))
+    }
+    assert shown == pages.tables()
