@@ -67,3 +67,26 @@ def toy_model(toy_model_folder):
     import jaxstyle
 
     return jaxstyle.load(toy_model_folder)
+
+
+@pytest.fixture(scope="session")
+def tiny_base(tmp_path_factory):
+    from tests import tiny_bart
+
+    return tiny_bart.write(tmp_path_factory.mktemp("base"))
+
+
+@pytest.fixture(scope="session")
+def seq2seq_folder(tiny_base, tmp_path_factory):
+    from tests import tiny_bart
+
+    folder = tmp_path_factory.mktemp("seq2seq") / "model"
+    tiny_bart.trained(tiny_base, folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def seq2seq_model(seq2seq_folder):
+    import jaxstyle
+
+    return jaxstyle.load(seq2seq_folder)

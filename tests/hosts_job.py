@@ -15,15 +15,18 @@ import jaxstyle
 from experiments import binary
 from jaxstyle.cli import main as cli
 from jaxstyle.evaluation.judges import Judges
+from jaxstyle.methods.seq2seq import base
 from jaxstyle.nn.codec import Codec
 from jaxstyle.nn.losses import Term
-from jaxstyle.recipes import autoencoder, ns
+from jaxstyle.recipes import adapter, autoencoder, ns
 from jaxstyle.recipes.word_corpus import WordCorpus
 from jaxstyle.runtime import hosts
 from jaxstyle.runtime.errors import UserError
 from jaxstyle.text.corpus import read_corpus
+from jaxstyle.text.pairs import Pair
 from jaxstyle.training import checkpoints, clock, loop
 from jaxstyle.training.step import Objective, adam
+from tests import tiny_bart
 
 
 @dataclasses.dataclass(frozen=True)
@@ -53,6 +56,18 @@ def weights(data):
     settings = autoencoder.Settings(size=16, vector_size=24)
     _, params, objective, stream = autoencoder.prepare(data, settings)
     return loop.train(params, [objective], stream, loop.Run(10))
+
+
+@mock.patch.dict(os.environ, JAXSTYLE_PRECISION="float32")
+def adapted(folder):
+    """Some of an adapter, after the few steps that a deadline in the past allows."""
+    rows = zip(*tiny_bart.pairs("tense", 60).values(), strict=True)
+    pairs = [Pair(old, new, "past", "present") for old, new in rows]
+    settings = adapter.Settings(rank=2, rows=4, learning_rate=1e-4)
+    params = adapter.train(
+        base.find(folder), ["past", "present"], pairs, settings, deadline=clock.Deadline(0)
+    )
+    return {name: params[name] for name in ("targets", "hint")}
 
 
 def moments(data, model):
@@ -106,6 +121,7 @@ def start(flags):
     report(
         flags,
         weights=weights(data),
+        adapted=adapted(flags.workdir / "base"),
         moments=fitted,
         encoded=[len(call.args[1]) for call in spy.call_args_list],
         rewrites=rewrites(data, model),

@@ -72,13 +72,14 @@ def test_experiments_do_not_import_benchmarks():
 def test_few_modules_know_of_hosts():
     knowing = importers(ROOT, "jaxstyle.runtime.hosts", "jax.experimental.multihost_utils")
     outside = {name for name in knowing if not name.startswith(("runtime/", "training/"))}
-    # Where a command starts and reads, where texts are shared out, and two passes over a corpus.
+    # Where a command starts and reads, where texts are shared out, and the passes over a corpus.
     assert outside <= {
         "cli/main.py",
         "cli/transfer.py",
         "methods/rewriting.py",
         "recipes/editor.py",
         "recipes/ns.py",
+        "recipes/made_pairs.py",
     }
 
 

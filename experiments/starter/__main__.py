@@ -2,7 +2,7 @@
 
     python -m experiments.starter --flagfile=experiments/flags/starter.flags \\
         --data=YELP_FOLDER --workdir=DIR
-    cp DIR/model/* jaxstyle/starter/
+    rm jaxstyle/starter/* && cp DIR/model/* jaxstyle/starter/
 """
 
 import dataclasses

@@ -57,7 +57,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _run(argv: list[str]) -> None:
     parser = _Parser(
         prog="jaxstyle",
-        description="Text style transfer without parallel data.",
+        description="Text style transfer, with or without parallel data.",
         epilog='Try: jaxstyle transfer --to=positive "The soup was cold."',
         allow_abbrev=False,
     )

@@ -16,6 +16,7 @@ class Homes(NamedTuple):
 
 # A model's default is the first of these that it has, and that can write the style asked for.
 METHODS = {
+    "seq2seq": Homes("jaxstyle.methods.seq2seq.method:Seq2Seq", "jaxstyle.recipes.seq2seq"),
     "edit": Homes("jaxstyle.methods.edit.editor:Editor", "jaxstyle.recipes.editor"),
     "ns": Homes("jaxstyle.methods.ns.method:NS", "jaxstyle.recipes.ns"),
     "adversarial": Homes("jaxstyle.methods.adversarial.method:Adversarial"),

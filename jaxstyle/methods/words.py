@@ -10,6 +10,7 @@ import numpy as np
 
 from jaxstyle.methods.interface import Move, Options, Outcome, Sentence
 from jaxstyle.nn.batches import ROW_LENGTH, Encoded
+from jaxstyle.nn.ranking import normalised
 from jaxstyle.runtime.errors import UserError
 from jaxstyle.text.edits import edits_for
 from jaxstyle.text.protection.spans import overlapping
@@ -222,10 +223,6 @@ def _readable(sentence: Sentence, ids: Ids) -> bool:
         )
     known = [number != UNKNOWN for token, number in pairs if is_word(token.text)]
     return 2 * sum(known) >= max(len(known), 1)
-
-
-def normalised(logits_NxS: np.ndarray) -> np.ndarray:
-    return logits_NxS - np.logaddexp.reduce(logits_NxS, axis=1, keepdims=True)
 
 
 def by_words(log_rates_SxV: np.ndarray, data: Encoded) -> np.ndarray:

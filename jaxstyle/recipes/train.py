@@ -78,6 +78,8 @@ def train(
 
 def default_methods(corpus: Corpus, minutes: float) -> list[str]:
     """What is trained when no method is named. Under a minute would go on compiling two."""
+    if corpus.pairs["train"] and audit.is_english(corpus):
+        return ["seq2seq"]
     return ["edit", "ns"] if minutes >= 1 else ["edit"]
 
 

@@ -25,22 +25,21 @@ def resolved(location: os.PathLike[str] | str) -> epath.Path:
 
 def write(files: Mapping[epath.Path, str | bytes]) -> None:
     """Creates or replaces files and their folders. None is replaced until all are written whole."""
+    hosts.first(lambda: write_here(files))
 
-    def work() -> None:
-        partials = {file: path(f"{file}.{os.getpid()}{PARTIAL}") for file in files}
-        try:
-            for file, content in files.items():
-                file.parent.mkdir(parents=True, exist_ok=True)
-                partials[file].write_bytes(
-                    content.encode() if isinstance(content, str) else content
-                )
-            for file, partial in partials.items():
-                partial.replace(file)
-        finally:
-            for partial in filter(lambda each: each.exists(), partials.values()):
-                partial.unlink()
 
-    hosts.first(work)
+def write_here(files: Mapping[epath.Path, str | bytes]) -> None:
+    """As `write`, on whichever host calls it."""
+    partials = {file: path(f"{file}.{os.getpid()}{PARTIAL}") for file in files}
+    try:
+        for file, content in files.items():
+            file.parent.mkdir(parents=True, exist_ok=True)
+            partials[file].write_bytes(content.encode() if isinstance(content, str) else content)
+        for file, partial in partials.items():
+            partial.replace(file)
+    finally:
+        for partial in filter(lambda each: each.exists(), partials.values()):
+            partial.unlink()
 
 
 def remove(files: Iterable[epath.Path]) -> None:

@@ -12,6 +12,30 @@ FEW_SENTENCES = 2000
 IMBALANCE = 3  # How many times larger than another a style can be before it is remarked on.
 
 _ROWS_SHOWN = 5
+# About a fifth of English text, and rare in other languages.
+_ENGLISH = frozenset(
+    [
+        "the",
+        "and",
+        "to",
+        "of",
+        "it",
+        "that",
+        "this",
+        "you",
+        "for",
+        "with",
+        "are",
+        "have",
+        "not",
+        "n't",
+        "they",
+        "my",
+        "but",
+        "our",
+        "their",
+    ]
+)
 
 
 def counts(corpus: Corpus, split: Split) -> dict[str, dict[str, int]]:
@@ -109,3 +133,10 @@ def require_trainable(corpus: Corpus) -> None:
                 f"The style {style!r} has {size} distinct sentences to train on. It needs at least "
                 f"{MIN_SENTENCES}, and works well from some thousands. {advice}"
             )
+
+
+def is_english(corpus: Corpus) -> bool:
+    """Whether English function words make up their usual share of the training sentences."""
+    sentences = corpus.train.sentences
+    words = " ".join(sentences[:: len(sentences) // 2000 + 1]).split()
+    return sum(word in _ENGLISH for word in words) > 0.08 * len(words)

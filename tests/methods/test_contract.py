@@ -26,6 +26,8 @@ class Expected(NamedTuple):
         fixture: Gives a model that has it.
         right: The least share of rewrites that change the style and nothing else.
         moved: The least share that have a word of the target style.
+        weak: A strength at which it changes little.
+        programs: The most that it compiles in twenty varied calls, and in twenty more.
     """
 
     fixture: str
@@ -34,10 +36,21 @@ class Expected(NamedTuple):
     adds_styles: bool
     right: float
     moved: float = 0.85
+    weak: float = 0.02
+    programs: tuple[int, int] = (10, 0)
 
 
 BOTH = ("sentiment", "tense")
 EXPECTED = {
+    "seq2seq": Expected(
+        "seq2seq_model",
+        {"strength", "beam"},
+        BOTH,
+        adds_styles=False,
+        right=0.9,
+        weak=1e-5,
+        programs=(16, 2),
+    ),
     "edit": Expected("toy_model", {"strength"}, BOTH, adds_styles=True, right=0.95),
     "ns": Expected("toy_model", {"strength", "beam"}, BOTH, adds_styles=True, right=0.55),
     "adversarial": Expected(
@@ -119,7 +132,7 @@ def test_more_strength_changes_more(model, toy_corpus, method):
         pairs = zip(sources, outputs, strict=True)
         return sum(len(set(source.split()) ^ set(output.split())) for source, output in pairs)
 
-    weak, usual, strong = map(changed_words, (0.02, 1, 8))
+    weak, usual, strong = map(changed_words, (EXPECTED[method].weak, 1, 8))
     assert weak < usual / 2 and usual <= strong
 
 
@@ -255,5 +268,5 @@ def test_inputs_of_any_length_and_number_share_a_few_compiled_programs(
             jax.jit(lambda x: x + 1)(0)  # Shows that the count sees a compilation.
         return caplog.text.count("Finished XLA compilation") - 1
 
-    assert 0 <= compilations(20) <= 10
-    assert compilations(20) == 0
+    for most in EXPECTED[method].programs:
+        assert 0 <= compilations(20) <= most

@@ -23,6 +23,7 @@ from jaxstyle.runtime import devices, hosts
 from jaxstyle.runtime.errors import UserError
 from jaxstyle.training.loop import Run
 from tests import hosts_job as job
+from tests import tiny_bart
 
 
 def by_variables(port, count, host):
@@ -89,6 +90,7 @@ def workdir(tmp_path_factory):
 def two(workdir, toy_folders, toy_data, toy_model_folder):
     """Two hosts of two devices. The first has word vectors in its cache, and the second none."""
     shutil.copytree(pathlib.Path(os.environ["JAXSTYLE_CACHE"], "cbow"), workdir / "cache0" / "cbow")
+    tiny_bart.write(workdir / "base")
     lines = "".join(f"{text}\n" for text in job.texts(toy_data))
     (workdir / "input.txt").write_text(lines, "utf-8")
     data = [f"{attribute}={folder}" for attribute, folder in toy_folders.items()]
@@ -116,6 +118,12 @@ def assert_close(found, expected, atol):
 def test_two_hosts_train_the_weights_of_one(two, alone):
     assert_close(two[0].weights, alone.weights, 1e-4)
     assert_close(two[0].weights, two[1].weights, 0)
+
+
+def test_two_hosts_train_the_adapter_of_one(two, workdir):
+    assert np.abs(two[0].adapted["hint"]["kernel"]).max() > 2e-4
+    assert_close(two[0].adapted, job.adapted(workdir / "base"), 2e-5)
+    assert_close(two[0].adapted, two[1].adapted, 0)
 
 
 def test_two_hosts_each_encode_half_and_fit_the_operators_of_one(two, alone, toy_data):

@@ -2,7 +2,7 @@
 
 import dataclasses
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import jax
@@ -19,6 +19,7 @@ from jaxstyle.nn.batches import ROW_LENGTH, Encoded, by_sentence, in_order
 from jaxstyle.nn.heads import split_heads
 from jaxstyle.nn.losses import Params
 from jaxstyle.runtime import bundle, devices
+from jaxstyle.text.tokens import words as words_of
 from jaxstyle.text.vocabulary import END, PAD
 
 
@@ -75,13 +76,14 @@ class Editor(WordMethod):
             return self._trained(read)[self.heads.index(styles)]
         return by_words(self._log_lifts(styles), read.data)
 
-    def search(self, read: Read, source: str, target: str, options: Options) -> list[list[Ids]]:
+    def _aim(self, read: Read, source: str, target: str, strength: float) -> tuple[Any, np.ndarray]:
+        """The tables and weights of a direction, and each sentence's labels before and after."""
         data, sides, counts = read.data, (source, target), self.counts[BACKGROUND]
         lean = np.diff(self._log_lifts(sides), axis=0)[0]
         w = weights.choose(self.phrases, self.likeness_PxE, counts, lean)._replace(**self.overrides)
         scaled = ("style", "stale", "out_of_place", "margin")
-        w = w._replace(**{name: getattr(w, name) * options.strength for name in scaled})
-        w = w._replace(threshold=w.threshold - math.log(options.strength))
+        w = w._replace(**{name: getattr(w, name) * strength for name in scaled})
+        w = w._replace(threshold=w.threshold - math.log(strength))
         head = next((n for n, styles in enumerate(self.heads) if target in styles), None)
         labels_Nx2xA = np.zeros((len(data), 2, len(self.heads)), np.int32)
         if head is None or len(self.heads) > 1:  # Other attributes stay as they are.
@@ -91,22 +93,32 @@ class Editor(WordMethod):
         tilt = lean if head is None else np.zeros_like(lean)
         readout = self.params["readout"]
         tables = direction.build(self.phrases, readout, self.likeness_PxE, counts, lean, tilt, w)
-        on_device = jax.device_put((tables, w))
+        return jax.device_put((tables, w)), labels_Nx2xA
+
+    def _judged(self, tables: Any, data: Encoded, labels_Nx2xA: np.ndarray) -> np.ndarray:
+        results = [
+            (b, judging.judge(*self._network, *tables, b.tokens_BxT, labels_Nx2xA[b.index_BxK]))
+            for b in in_order(data, rows=64)
+        ]
+        return by_sentence(results, len(data))
+
+    def scores(self, texts: Sequence[str], source: str, target: str) -> np.ndarray:
+        """What the search would make of any rewrites: `judging.judge`'s three figures, [N, 3]."""
+        read = self.read(Encoded.from_ids(self.vocabulary.encode(words_of(text)) for text in texts))
+        tables, labels_Nx2xA = self._aim(read, source, target, 1.0)
+        return self._judged(tables, read.data, labels_Nx2xA)
+
+    def search(self, read: Read, source: str, target: str, options: Options) -> list[list[Ids]]:
+        data, (on_device, labels_Nx2xA) = (
+            read.data,
+            self._aim(read, source, target, options.strength),
+        )
 
         def judge(
             owner: np.ndarray, tokens: np.ndarray
         ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
             drafts = Encoded.from_flat(tokens[tokens != PAD])
-            results = [
-                (
-                    b,
-                    judging.judge(
-                        *self._network, *on_device, b.tokens_BxT, labels_Nx2xA[owner[b.index_BxK]]
-                    ),
-                )
-                for b in in_order(drafts, rows=64)
-            ]
-            score, room, margin = by_sentence(results, len(drafts)).T
+            score, room, margin = self._judged(on_device, drafts, labels_Nx2xA[owner]).T
             return score, room, margin > 0
 
         def propose(

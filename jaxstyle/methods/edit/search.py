@@ -10,6 +10,7 @@ from jaxstyle.methods.edit.phrases import LONGEST, NONE, Phrases
 from jaxstyle.methods.edit.proposing import Proposals
 from jaxstyle.methods.words import FREE, INSIDE
 from jaxstyle.nn.batches import ROW_LENGTH
+from jaxstyle.nn.ranking import leaders
 from jaxstyle.text.vocabulary import END, PAD
 
 
@@ -80,17 +81,11 @@ def search(
         drafts = drafts._replace(score=score + drafts.channel, room=room, arrived=arrived)
         found.append(drafts.take(arrived & (drafts.score > unedited[drafts.owner])))
         np.maximum.at(best, drafts.owner, drafts.score)
-        beam = drafts.take(_leaders(drafts.owner, drafts.score, effort.beam))
+        beam = drafts.take(leaders(drafts.owner, drafts.score, effort.beam))
         beam = beam.take(beam.score > best[beam.owner] - effort.slack)
     drafts = jax.tree.map(lambda *fields: np.concatenate(fields), *found)
     drafts = _distinct(drafts.take(np.argsort(-drafts.score, kind="stable")))
-    return drafts.take(_leaders(drafts.owner, drafts.score, n))
-
-
-def _leaders(owner: np.ndarray, score: np.ndarray, n: int) -> np.ndarray:
-    """The rows of each owner's n best scores, by owner and then best first."""
-    order = np.lexsort((-score, owner))
-    return order[np.arange(len(order)) - owner[order].searchsorted(owner[order]) < n]
+    return drafts.take(leaders(drafts.owner, drafts.score, n))
 
 
 def _distinct(drafts: Drafts) -> Drafts:
@@ -123,7 +118,7 @@ def _apply(beam: Drafts, proposals: Proposals, phrases: Phrases, effort: Effort)
     owner = beam.owner[parent]
     most = np.full(owner.max() + 1, -np.inf)
     np.maximum.at(most, owner, promise)
-    rows = _leaders(owner, promise, effort.candidates)
+    rows = leaders(owner, promise, effort.candidates)
     rows = rows[promise[rows] > most[owner[rows]] - effort.slack]
 
     drafts = beam.take(parent[rows])

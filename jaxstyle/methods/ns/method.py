@@ -9,11 +9,12 @@ import numpy as np
 from jaxstyle import style
 from jaxstyle.methods.interface import BACKGROUND, Options
 from jaxstyle.methods.ns.autoencoder import Architecture, Autoencoder
-from jaxstyle.methods.words import Ids, Read, WordMethod, Words, normalised
+from jaxstyle.methods.words import Ids, Read, WordMethod, Words
 from jaxstyle.nn import shapes
 from jaxstyle.nn.batches import Encoded, by_sentence
 from jaxstyle.nn.codec import Codec
 from jaxstyle.nn.heads import split_heads
+from jaxstyle.nn.ranking import normalised
 from jaxstyle.runtime import bundle
 
 

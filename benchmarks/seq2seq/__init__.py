@@ -1,0 +1,1 @@
+"""The seq2seq method beside CTranslate2, Transformers and PEFT."""

@@ -1,0 +1,158 @@
+"""A trained adapter at work: sentences of raw text in, edits out."""
+
+import dataclasses
+import functools
+import itertools
+import math
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from jaxstyle.methods.interface import Move, Options, Outcome, Sentence
+from jaxstyle.methods.seq2seq import base, classifier, engine, prose, script
+from jaxstyle.methods.seq2seq.network import Rewriter, fits
+from jaxstyle.methods.seq2seq.prose import Prose
+from jaxstyle.methods.seq2seq.search import search
+from jaxstyle.nn.losses import Params
+from jaxstyle.nn.ranking import normalised
+from jaxstyle.runtime import bundle, devices
+from jaxstyle.runtime.errors import UserError
+from jaxstyle.text import tokens
+
+_EAGERNESS = 2.0  # What a strength of e adds to each word's logit of starting an edit.
+_ARRIVED = math.log(0.95)  # A sentence this surely in the target style is left alone, unread.
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Seq2Seq:
+    """Adapters and heads for a pretrained base, which is opened when it is first needed.
+
+    Attributes:
+        styles: Those of all attributes, in the order of the network's and the classifier's.
+        directions: The sources and targets that it was trained on.
+        classifier_FxS: The weights that tell a sentence's style.
+    """
+
+    options = frozenset(["strength", "beam"])
+    max_tokens = 60
+
+    base_name: base.Name
+    params: Params
+    styles: tuple[str, ...]
+    directions: tuple[tuple[str, str], ...]
+    classifier_FxS: np.ndarray
+
+    @functools.cached_property
+    def base(self) -> base.Base:
+        return base.load(self.base_name)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy opens the base for itself."""
+        return {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
+
+    @property
+    def module(self) -> Rewriter:
+        rank = len(self.params["bart"]["decoder"]["layers_0"]["fc1"]["up"])
+        return Rewriter(self.base.architecture, self.base.size, len(self.styles), rank)
+
+    @devices.per_device
+    def network(self) -> tuple[Rewriter, Params]:
+        if not fits(self.params, self.base.weights, len(self.styles)):
+            raise UserError(
+                "The model is damaged: its adapter does not fit its base. Train it again."
+            )
+        return engine.for_inference(self.module, self.base.weights, self.params)
+
+    def can(self, move: Move) -> bool:
+        sources = {source for source, target in self.directions if target == move.target}
+        return bool(sources) and move.source in {None, move.target, *sources}
+
+    def classify(self, sentences: Sequence[Sentence], styles: tuple[str, ...]) -> np.ndarray:
+        return self.log_chances([Prose.of(s).text if s.tokens else "" for s in sentences], styles)
+
+    def log_chances(self, texts: Sequence[str], styles: tuple[str, ...]) -> np.ndarray:
+        """As `classify`, for prose."""
+        weights = self.classifier_FxS[:, list(map(self.styles.index, styles))]
+        return normalised(classifier.logits(weights, texts, self.base.speller))
+
+    def rewrite(
+        self, sentences: Sequence[Sentence], moves: Sequence[Move], options: Options
+    ) -> list[Outcome]:
+        sources = list(map(Prose.of, sentences))
+        versions = [[each] for each in sources]
+        readable = np.array([self.readable(each.text) for each in sources])
+        chances, already = np.zeros(len(sources)), readable
+        for styles, source, target in moves:
+            before = self.log_chances([own[0].text for own in versions], styles)
+            own_N = before[:, styles.index(target)]
+            already = already & ((source == target) | (own_N == before.max(1)))
+            if options.strength and source != target:
+                rows = np.flatnonzero(readable & ((own_N < _ARRIVED) | (source is not None)))
+                found = self.versions([versions[row][0] for row in rows], target, options)
+                for row, own in zip(rows, found, strict=True):
+                    versions[row] = own or versions[row]
+            after = self.log_chances([own[0].text for own in versions], styles)
+            chances = np.minimum(chances, after[:, styles.index(target)])
+        edits = [
+            [prose.edits(sentence, each.text) for each in own if each.text != source.text]
+            for sentence, source, own in zip(sentences, sources, versions, strict=True)
+        ]
+        return list(map(Outcome, edits, np.exp(chances).tolist(), already.tolist()))
+
+    def versions(self, texts: Sequence[Prose], target: str, options: Options) -> list[list[Prose]]:
+        """Each text's distinct rewrites, best first; none where it is best left as it is."""
+        speller, width = self.base.speller, max(options.beam, options.n_best)
+        sources = [speller.source(each.text) for each in texts]
+        rows = [n for n, each in enumerate(sources) if len(each.tokens) <= base.MAX_TOKENS]
+        found = search(
+            self.network,
+            [sources[n] for n in rows],
+            [texts[n].fixed_words(sources[n].words) for n in rows],
+            self.styles.index(target),
+            width,
+            _EAGERNESS * math.log(options.strength),
+        )
+        results: list[list[Prose]] = [[] for _ in texts]
+        for n, scripts in zip(rows, found, strict=True):
+            played = (script.played(sources[n], each.actions, speller) for each in scripts)
+            new = [texts[n].rewritten(text) for text in played if text and tokens.is_word(text)]
+            if new and new[0].text != texts[n].text:
+                distinct = {each.text: each for each in new if each.text != texts[n].text}
+                results[n] = list(distinct.values())[: options.n_best]
+        return results
+
+    def readable(self, text: str) -> bool:
+        """BART spells any text, but other scripts only byte by byte, and knows nothing of them."""
+        size = len(self.base.speller.source(text).tokens) - 2
+        return tokens.is_word(text) and size <= min(len(text) + 1, base.MAX_TOKENS - 2)
+
+    def with_style(self, name: str, examples: Sequence[Sentence]) -> None:
+        return None
+
+    def facts(self) -> dict[str, Any]:
+        directions = [f"{source} to {target}" for source, target in self.directions]
+        return {"base": self.base_name.source, "directions": directions}
+
+    def stored(self) -> tuple[dict[str, Any], dict[str, Any]]:
+        settings = {
+            "base": self.base_name._asdict(),
+            "styles": self.styles,
+            "directions": self.directions,
+        }
+        return settings, {"params": bundle.narrowed(self.params), "classifier": self.classifier_FxS}
+
+    @classmethod
+    def restored(cls, settings: dict[str, Any], arrays: dict[str, Any]) -> "Seq2Seq":
+        styles, params = tuple(settings["styles"]), bundle.widened(arrays["params"])
+        directions = tuple((source, target) for source, target in settings["directions"])
+        sizes = (*arrays["classifier"].shape, params["targets"].shape[1])
+        if sizes != (classifier.FEATURES, len(styles), len(styles)):
+            raise ValueError(f"its seq2seq weights are not for {len(styles)} styles")
+        name = base.Name(**settings["base"])
+        if not (isinstance(name.source, str) and re.fullmatch("[0-9a-f]{64}", name.sha256)):
+            raise ValueError("its base has no name, or no hash")
+        if set(itertools.chain(*directions)) - set(styles):
+            raise ValueError("its seq2seq directions are not between its styles")
+        return cls(name, params, styles, directions, arrays["classifier"])

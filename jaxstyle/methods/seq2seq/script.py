@@ -1,0 +1,147 @@
+"""A rewrite as the decoder writes it: the spans that change, and the tokens for each.
+
+At each step the decoder writes a token, or else opens the next span or finishes. What lies between
+spans is copied, at no cost. "The soup was cold." takes three: open "cold", write "hot", finish.
+"""
+
+import difflib
+import functools
+import itertools
+import re
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from jaxstyle.methods.seq2seq.bart import BEGIN, END
+
+if TYPE_CHECKING:
+    from tokenizers import Tokenizer
+
+START, CUT, INSERTED, WROTE = KINDS = range(4)  # What came before a step.
+NONE = -1
+_REPEAT = 2.0
+_WORD = re.compile(r" ?(?:\w+(?:['’]\w+)*|[^\w\s]+)|\s")
+
+
+def split(text: str) -> list[str]:
+    """The units of an edit, each with the space before it. Joined, they are a space and `text`."""
+    return _WORD.findall(f" {text}")
+
+
+def changes(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int, int, int]]:
+    """The spans `old[a:b]` that become `new[c:d]`, as (a, b, c, d)."""
+    matcher = difflib.SequenceMatcher(None, old, new, autojunk=False)
+    return [(a, b, c, d) for tag, a, b, c, d in matcher.get_opcodes() if tag != "equal"]
+
+
+class Source(NamedTuple):
+    """A sentence's tokens between BEGIN and END. Word n starts at `bounds[n]`, and END is last."""
+
+    words: list[str]
+    tokens: list[int]
+    bounds: list[int]
+
+
+class Speller:
+    """Turns words into the base's tokens, and back."""
+
+    def __init__(self, tokenizer: "Tokenizer") -> None:
+        tokenizer.encode_special_tokens = True  # A user's "<s>" is text.
+        tokenizer.no_padding()
+        tokenizer.no_truncation()
+        self._tokenizer = tokenizer
+        self.spell = functools.lru_cache(1 << 16)(self._spell)
+
+    def _spell(self, word: str) -> list[int]:
+        text = word.encode(errors="replace").decode()
+        return self._tokenizer.encode(text, add_special_tokens=False).ids
+
+    def source(self, text: str) -> Source:
+        words = split(text)
+        spelt = list(map(self.spell, words))
+        bounds = list(itertools.accumulate(map(len, spelt), initial=1))
+        return Source(words, [BEGIN, *itertools.chain.from_iterable(spelt), END], bounds)
+
+    def read(self, tokens: Sequence[int]) -> str:
+        return self._tokenizer.decode(tokens, skip_special_tokens=False)
+
+
+class Steps(NamedTuple):
+    """What the decoder is told at each step.
+
+    Attributes:
+        tokens: The last token of the rewrite so far, whether it was copied or written.
+        positions: That token's place in the rewrite.
+        kinds: START, or what the step before did.
+        opened, resumed: The latest span of the source, which ends where copying goes on.
+    """
+
+    tokens: Any
+    positions: Any
+    kinds: Any
+    opened: Any
+    resumed: Any
+
+
+class Actions(NamedTuple):
+    """What it does: write a token, or open a span; NONE for both finishes."""
+
+    written: Any
+    starts: Any
+    stops: Any
+
+
+FIRST = Steps(END, 0, START, 0, 0)
+
+
+def after(step: Steps, action: Actions, copied: Any) -> Steps:
+    """The next step, for numbers or arrays alike. `copied` is the token before the new span."""
+    writes, opens = action.written != NONE, action.written == NONE
+    return Steps(
+        tokens=writes * action.written + opens * copied,
+        positions=step.positions + writes + opens * (action.starts - step.resumed),
+        kinds=writes * WROTE + opens * (CUT + (action.starts == action.stops)),
+        opened=writes * step.opened + opens * action.starts,
+        resumed=writes * step.resumed + opens * action.stops,
+    )
+
+
+def between(source: Source, target: Source) -> list[Actions]:
+    """The actions that make one sentence of another."""
+    actions = []
+    for a, b, c, d in changes(source.words, target.words):
+        actions.append(Actions(NONE, source.bounds[a], source.bounds[b]))
+        written = target.tokens[target.bounds[c] : target.bounds[d]]
+        actions += [Actions(token, NONE, NONE) for token in written]
+    return [*actions, Actions(NONE, NONE, NONE)]
+
+
+def steps_of(source: Source, actions: Sequence[Actions]) -> list[Steps]:
+    """The step at which each action is taken."""
+    steps = [FIRST]
+    for action in actions[:-1]:
+        steps.append(after(steps[-1], action, source.tokens[action.starts - 1]))
+    return steps
+
+
+def repeats(tokens_NxC: Any, near_NxT: Any) -> Any:
+    """The log-probability that each token gives up for being one of those `near`.
+
+    Those are the tokens already written, and the source's on either side of the span. The decoder
+    has read few of them, and would write "rude and rude" or "good good".
+    """
+    return _REPEAT * (tokens_NxC[:, :, None] == near_NxT[:, None]).any(-1)
+
+
+def played(source: Source, actions: Sequence[Actions], speller: Speller) -> str | None:
+    """The rewrite, or None if what was written is not printable text."""
+    parts, resumed = [], 0
+    for writes, run in itertools.groupby(actions, lambda action: action.written != NONE):
+        if writes:
+            parts.append(speller.read([action.written for action in run]))
+            if not parts[-1].isprintable() or "\ufffd" in parts[-1]:
+                return None
+            continue
+        for _, start, stop in filter(lambda action: action.starts != NONE, run):
+            parts += source.words[resumed : source.bounds.index(start)]
+            resumed = source.bounds.index(stop)
+    return "".join(parts + source.words[resumed:]).strip(" ")
