@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal
 
 from jaxstyle.methods import METHODS, guard, moves, rewriting
-from jaxstyle.methods.interface import Method, Options, Sentence
+from jaxstyle.methods.interface import Method, Move, Options, Sentence
 from jaxstyle.methods.parts import StoredMethods
 from jaxstyle.methods.rewriting import Rewrite
 from jaxstyle.runtime import bundle
@@ -91,7 +91,9 @@ class Model:
         Only a text's first 31 tokens are read, and its markup is not.
         """
         styles = moves.between(self.attributes, None, like)[0].styles
-        chosen = self.method_for(like, None, method)
+        targets = [Move(styles, None, style) for style in styles]  # A method may go only one way.
+        knowing = (n for n in self._names(method) if any(map(self.methods[n].can, targets)))
+        chosen = next(knowing, None) or self.method_for(like, None, method)
         plain = (" ".join(each.text for each in markup.stretches(raw)) for raw in checked(texts))
         starts = [Sentence(text, tokens.tokenize(text)[: sentences.MAX_TOKENS]) for text in plain]
         best = self.methods[chosen].classify(starts, styles).argmax(1).tolist() if starts else []
@@ -104,17 +106,20 @@ class Model:
         method: str | None = None,
     ) -> str:
         """The name of the method that `rewrite` uses for these arguments."""
-        if method is not None and method not in self.methods:
-            raise UserError(
-                f"This model has no method {method!r}. It has: {', '.join(self.methods)}."
-            )
         asked = moves.between(self.attributes, source, to)
-        names = [method] if method else [name for name in METHODS if name in self.methods]
+        names = self._names(method)
         for name in names:
             if all(map(self.methods[name].can, asked)):
                 return name
         wanted = " and ".join(f"{f'from {m.source} ' * bool(m.source)}to {m.target}" for m in asked)
         raise UserError(f"This model's {' or '.join(names)} method did not learn to go {wanted}.")
+
+    def _names(self, method: str | None) -> list[str]:
+        if method is not None and method not in self.methods:
+            raise UserError(
+                f"This model has no method {method!r}. It has: {', '.join(self.methods)}."
+            )
+        return [method] if method else [name for name in METHODS if name in self.methods]
 
     def add_style(
         self,

@@ -102,7 +102,7 @@ def agreement(flags: Flags, texts: Texts) -> dict[str, float]:
     sources = {to: [prose.Prose(text, []) for text in own] for to, own in texts.items()}
     with precision("float32"):
         expected = [
-            source.rewritten(text or source.text).text
+            text or source.text
             for to, own in texts.items()
             for source, text in zip(sources[to], plain.decode(method(), own, to), strict=True)
         ]

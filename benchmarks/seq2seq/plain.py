@@ -14,6 +14,7 @@ from jax import Array
 from jaxstyle.methods.seq2seq import bart, rows, script
 from jaxstyle.methods.seq2seq.method import Seq2Seq
 from jaxstyle.methods.seq2seq.network import Batch, Rewriter
+from jaxstyle.methods.seq2seq.prose import Prose
 from jaxstyle.methods.seq2seq.script import NONE, Actions
 from jaxstyle.nn.losses import Params
 from jaxstyle.nn.softmax import pick
@@ -43,7 +44,7 @@ def _next(module: Rewriter, variables: Params, batch: Batch, step: Array) -> Act
 
 
 def decode(method: Seq2Seq, texts: Sequence[str], target: str) -> list[str | None]:
-    """Each text's rewrite, or None where that takes over 24 steps."""
+    """Each text's rewrite, or None where it has none within 24 steps."""
     variables = jax.device_put({"params": method.params, "base": {"bart": method.base.weights}})
     speller, style = method.base.speller, method.styles.index(target)
     sources = list(map(speller.source, texts))
@@ -60,7 +61,8 @@ def decode(method: Seq2Seq, texts: Sequence[str], target: str) -> list[str | Non
             chosen = np.column_stack(_next(method.module, variables, batch, step)).tolist()
             for n, action in zip(own, chosen, strict=False):
                 scripts[n].append(Actions(*action))
-    return [
-        script.played(source, actions, speller) if _FINISH in actions else None
-        for source, actions in zip(sources, scripts, strict=True)
-    ]
+    played = (
+        Prose(text, []).played(source, actions, speller) if _FINISH in actions else None
+        for text, source, actions in zip(texts, sources, scripts, strict=True)
+    )
+    return [each.text if each else None for each in played]

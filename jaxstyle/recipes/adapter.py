@@ -64,6 +64,11 @@ class Stream:
     """The batch of each step. An example that fits in no row is left out."""
 
     def __init__(self, data: Sequence[Example], count: int, seed: int) -> None:
+        if not data:
+            raise UserError(
+                "There is no pair to train on, as the edit method could rewrite no sentence. "
+                "Give more text, more minutes, or pairs."
+            )
         self.room, self._count, self._seed = room_for(data), count, seed
         drawn = (data[n] for n in np.random.default_rng(seed).permutation(len(data)))
         kept = [each for each in drawn if each.fits(self.room)]
@@ -121,7 +126,6 @@ def train(
         settings={"base": base.name.sha256, "pairs": len(pairs), **dataclasses.asdict(settings)},
         seed=seed,
         name="adapter",
-        save_seconds=60,
         stride=6,
         deadline=deadline,
     )

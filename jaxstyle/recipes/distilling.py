@@ -12,7 +12,6 @@ from collections.abc import Sequence
 import sacrebleu
 
 from jaxstyle.methods.interface import Options
-from jaxstyle.methods.seq2seq import script
 from jaxstyle.methods.seq2seq.method import Seq2Seq
 from jaxstyle.methods.seq2seq.prose import Prose
 from jaxstyle.methods.seq2seq.search import Found, search
@@ -41,10 +40,10 @@ def distilled(job: Job, method: Seq2Seq, pairs: Sequence[Pair], deadline: Deadli
         speller, style = method.base.speller, method.styles.index(target)
         spelt = list(map(speller.source, texts))
         beams = search(method.network, spelt, [[]] * len(texts), style, _WIDTH)
-        best = [
-            (own and script.played(each, max(own, key=likelihood).actions, speller)) or text
-            for text, each, own in zip(texts, spelt, beams, strict=True)
-        ]
+        best = []
+        for text, each, own in zip(texts, spelt, beams, strict=True):
+            new = own and Prose(text, []).played(each, max(own, key=likelihood).actions, speller)
+            best.append(new.text if new else text)
         arrived = method.log_chances(best, (source, target))[:, 1] > math.log(0.5)
         return [
             (

@@ -52,8 +52,8 @@ class Job:
 class Recipe(Protocol):
     """A module that `jaxstyle.methods.METHODS` names.
 
-    It may also have `needs(corpus)`, which names the methods to train before it, and `BASE`, its
-    default pretrained model. Without that it takes no base.
+    It may also have `needs(corpus)`, which names the methods to train before it, and
+    `find_base(name)`, which fetches its pretrained model. Without that it takes no base.
     """
 
     SHARE: float  # Of the time, against the shares of the other methods that are trained.

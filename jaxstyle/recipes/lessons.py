@@ -23,6 +23,7 @@ def written(pairs: Sequence[Pair]) -> list[Pair]:
     kept = []
     for direction, own in by_direction.items():
         capitals = _usual([new[:1].isupper() for old, new in own if old[:1].islower()])
+        capitals = capitals or _usual([in_the_case_of(old, new) != new for old, new in own[:500]])
         stops = _usual([not new[-1:].isalnum() for old, new in own if old[-1:].isalnum()])
         drops = _usual([new[-1:].isalnum() for old, new in own if old.endswith(".")])
         for old, new in own:

@@ -3,7 +3,9 @@
 import functools
 import itertools
 import json
+import math
 from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +14,7 @@ from jaxstyle.runtime import hosts, storage
 from jaxstyle.text.pairs import Pair
 from jaxstyle.training import clock
 
-_CHUNK = 1024  # Sentences of each direction between two looks at the clock.
+_FIRST_ROUND, _ROUND = 128, 2048  # A host's sentences between two looks at the clock.
 
 Scored = tuple[Pair, float]
 Make = Callable[[list[str], str, str], list[Scored]]  # From texts, their style and a target.
@@ -30,18 +32,23 @@ def made(
     def work(some: list[str], direction: tuple[str, str]) -> list[Scored]:
         return make(some, *direction) if some else []
 
-    path = job.folder / f"{name}.json"
-    if not hosts.first(path.exists):
+    path, state = job.folder / f"{name}.json", {"taken": 0, "whole": False, "rows": []}
+    kept: Any = json.loads(hosts.first(path.read_bytes)) if hosts.first(path.exists) else state
+    rng, share = np.random.default_rng([job.seed, *name.encode()]), hosts.count() / len(texts)
+    pools = {way: [own[n] for n in rng.permutation(len(own))] for way, own in texts.items()}
+    size = math.ceil(_FIRST_ROUND * share)
+    if not kept["whole"]:
         clock.say(f"Making {name} pairs, for up to {max(deadline.left(), 0):.0f} s.")
-        rng, size = np.random.default_rng([job.seed, *name.encode()]), _CHUNK * hosts.count()
-        pools = {way: [own[n] for n in rng.permutation(len(own))] for way, own in texts.items()}
-        rows: list[Scored] = []
-        for start in range(0, max(map(len, pools.values())), size):
-            began = clock.now()
-            for direction, pool in pools.items():
-                own = functools.partial(work, hosts.share(pool[start : start + size]), direction)
-                rows += itertools.chain(*hosts.gather(own))
-            if deadline.left() < (clock.now() - began) / 2:
-                break
-        storage.write({path: json.dumps(rows)})
-    return [(Pair(*pair), score) for pair, score in json.loads(hosts.first(path.read_bytes))]
+    while not kept["whole"]:
+        began = clock.now()
+        for direction, pool in pools.items():
+            own = hosts.share(pool[kept["taken"] : kept["taken"] + size])
+            kept["rows"] += itertools.chain(*hosts.gather(functools.partial(work, own, direction)))
+        kept["taken"] += size
+        fitting = size * deadline.left() / max(clock.now() - began, 1e-3)
+        size = math.ceil(min(4 * size, _ROUND * share, fitting))
+        kept["whole"] = size < _FIRST_ROUND * share or kept["taken"] >= max(
+            map(len, pools.values())
+        )
+        storage.write({path: json.dumps(kept)})
+    return [(Pair(*pair), score) for pair, score in kept["rows"]]

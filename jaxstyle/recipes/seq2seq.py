@@ -19,7 +19,6 @@ from jaxstyle.training import clock
 from jaxstyle.training.clock import Deadline
 
 SHARE = 2.8
-BASE = base.DEFAULT
 _DISTILLING_SECONDS, _CHECK_SECONDS = 90.0, 8.0
 _CLASSIFIED_A_MINUTE = 2500  # Sentences of each style that the classifier learns from.
 
@@ -39,8 +38,12 @@ def needs(corpus: Corpus) -> list[str]:
     return ["edit"] if unpaired_directions(corpus) else []
 
 
+def find_base(name: str | None) -> base.Base:
+    return base.find(name or base.DEFAULT)
+
+
 def learn(job: Job) -> Seq2Seq:
-    pretrained, corpus, end = base.find(job.base or BASE), job.corpus, job.deadline
+    pretrained, corpus, end = find_base(job.base), job.corpus, job.deadline
     job.record["adapter"] = dataclasses.asdict(adapter.Settings())
     given = lessons.varied(lessons.written(corpus.pairs["train"]), job.seed)
     unpaired = unpaired_directions(corpus)

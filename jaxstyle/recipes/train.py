@@ -79,7 +79,7 @@ def train(
 def default_methods(corpus: Corpus, minutes: float) -> list[str]:
     """What is trained when no method is named. Under a minute would go on compiling two."""
     if corpus.pairs["train"] and audit.is_english(corpus):
-        return ["seq2seq"]
+        return ["seq2seq", "edit"] if minutes >= 3 else ["seq2seq"]  # Edit lets `add_style` work.
     return ["edit", "ns"] if minutes >= 1 else ["edit"]
 
 
@@ -149,7 +149,7 @@ def fit(
 
 
 def _recipes(request: Request, corpus: Corpus) -> dict[str, Recipe]:
-    """Those asked for, in the order of the list of methods, each after those that it needs."""
+    """Those asked for and those that they need. One with a base is last, and gets spare time."""
     names = default_methods(corpus, request.minutes) if request.methods is None else request.methods
     if not names or set(names) - RECIPES.keys():
         raise UserError(f"The methods to train are {', '.join(RECIPES)}, not {list(names)}.")
@@ -163,6 +163,9 @@ def _recipes(request: Request, corpus: Corpus) -> dict[str, Recipe]:
 
     for name in filter(set(names).__contains__, RECIPES):
         add(name)
-    if request.base is not None and not any(hasattr(each, "BASE") for each in recipes.values()):
+    based: dict[str, Any] = {n: each for n, each in recipes.items() if hasattr(each, "find_base")}
+    if request.base is not None and not based:
         raise UserError(f"The {' or '.join(recipes)} method has no base model to set.")
-    return recipes
+    for recipe in based.values():  # Before any time is spent, or the work folder is tied to it.
+        recipe.find_base(request.base)
+    return {name: each for name, each in recipes.items() if name not in based} | based

@@ -28,6 +28,7 @@ from jaxstyle.training.step import (
 Advance = Callable[[State, int, int, int], tuple[State, Metrics]]
 _TIMING_SECONDS = 2.0
 _PLANNED = 0.93  # Of the time to a deadline, so that a steady machine keeps to the first plan.
+_GAIN = 1.25  # A plan grows when this many times its steps would fit: the machine was busy then.
 
 
 @dataclasses.dataclass(frozen=True)
@@ -143,6 +144,7 @@ def _proceed(
 ) -> Params:
     done, most = int(state.step), store.steps or run.steps
     steps, pace = most, _Pace()
+    limit = most if done else run.steps  # A resumed run has its time anew, and keeps its plan.
 
     def save() -> None:
         _require_finite(state.params, run, done)
@@ -162,6 +164,8 @@ def _proceed(
             stop_here(save)
             if run.deadline and done < steps and (seconds := pace.at(done)):
                 left = run.deadline.left() - sum(pace.pauses.values())
+                if (more := run.fitting(_PLANNED * left, seconds, done, limit)) > _GAIN * most:
+                    most = more
                 bar.total = steps = run.fitting(left, seconds, done, most)
             if done == steps or store.unsaved_seconds() >= run.save_seconds:
                 with pace.paused("save"):

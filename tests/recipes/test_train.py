@@ -41,7 +41,7 @@ def jobs(monkeypatch, toy_model):
         monkeypatch.setitem(RECIPES, name, name)
 
     recipe("edit")
-    recipe("ns", needs=lambda corpus: ["edit"], BASE="default")
+    recipe("ns", needs=lambda corpus: ["edit"], find_base=lambda name: None)
     monkeypatch.setattr("jaxstyle.recipes.quality._DEV_SENTENCES", 20)
     return jobs
 

@@ -130,3 +130,12 @@ def test_any_edit_that_is_let_through_keeps_every_tag_and_number(parts, data):
         edits += passage.restored([Edit(start, end, text)]) or []
     kept = re.compile(r"</?[bp]>|12|&lt;|\n")
     assert kept.findall(apply_edits(raw, edits)) == kept.findall(raw)
+
+
+def test_a_title_in_capitals_is_found_as_a_verbs_first_object():
+    def fixed(raw):
+        (passage,) = protection.passages(raw, ())
+        return [raw[start:end] for start, end in passage.fixed]
+
+    assert fixed("That made LOST a perfect series.") == ["LOST"]
+    assert fixed("They made GREAT soup.") == []

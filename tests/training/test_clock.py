@@ -39,6 +39,12 @@ def test_a_steady_machine_keeps_to_its_first_plan(machine, tmp_path):
     np.testing.assert_array_equal(result["a"], fit(Run(steps_in(tmp_path)))["a"])
 
 
+def test_a_machine_that_was_busy_at_first_still_uses_its_time(machine):
+    machine.pace = lambda step: 2.0 if machine.time < 10 else 0.5
+    fit(Run(10**6, stride=2, deadline=clock.Deadline(100)), machine.batches)
+    assert 75 < machine.time <= 100
+
+
 def test_a_machine_that_slows_down_still_ends_in_time(machine, tmp_path):
     machine.pace = lambda step: 0.5 if step < 60 else 2.0
     run = Run(10**6, folder=tmp_path, stride=2, deadline=clock.Deadline(100))

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from jaxstyle.methods.interface import Move, Options, Outcome, Sentence
-from jaxstyle.methods.seq2seq import base, classifier, engine, prose, script
+from jaxstyle.methods.seq2seq import base, classifier, engine, prose
 from jaxstyle.methods.seq2seq.network import Rewriter, fits
 from jaxstyle.methods.seq2seq.prose import Prose
 from jaxstyle.methods.seq2seq.search import search
@@ -96,7 +96,7 @@ class Seq2Seq:
             after = self.log_chances([own[0].text for own in versions], styles)
             chances = np.minimum(chances, after[:, styles.index(target)])
         edits = [
-            [prose.edits(sentence, each.text) for each in own if each.text != source.text]
+            [prose.edits(sentence, source, each) for each in own if each.text != source.text]
             for sentence, source, own in zip(sentences, sources, versions, strict=True)
         ]
         return list(map(Outcome, edits, np.exp(chances).tolist(), already.tolist()))
@@ -116,8 +116,8 @@ class Seq2Seq:
         )
         results: list[list[Prose]] = [[] for _ in texts]
         for n, scripts in zip(rows, found, strict=True):
-            played = (script.played(sources[n], each.actions, speller) for each in scripts)
-            new = [texts[n].rewritten(text) for text in played if text and tokens.is_word(text)]
+            played = (texts[n].played(sources[n], each.actions, speller) for each in scripts)
+            new = [each for each in played if each]
             if new and new[0].text != texts[n].text:
                 distinct = {each.text: each for each in new if each.text != texts[n].text}
                 results[n] = list(distinct.values())[: options.n_best]

@@ -3,13 +3,13 @@
 import bisect
 import itertools
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from jaxstyle.methods.interface import Sentence
 from jaxstyle.methods.seq2seq import script
 from jaxstyle.text import tokens
-from jaxstyle.text.edits import Edit, edits_for
+from jaxstyle.text.edits import Edit, apply_edits, edits_for
 
 Spans = list[tuple[int, int]]
 
@@ -31,32 +31,37 @@ class Prose(NamedTuple):
         if not _respelt(sentence):
             start = sentence.start
             return cls(sentence.text, [(a - start, b - start) for a, b in sentence.fixed])
-        text, before, places = "", "(", []
-        for word, _, _ in sentence.tokens:
-            text += " " * (before not in _NO_SPACE_AFTER and word not in _NO_SPACE_BEFORE)
-            start, text, before = len(text), text + _SPELLINGS.get(word, word), word
-            places.append((start, len(text)))
+        text, places = _written_out(sentence)
         fixed = [
             place
             for place, (word, start, end) in zip(places, sentence.tokens, strict=True)
             if word == tokens.NUMBER or any(a < end and start < b for a, b in sentence.fixed)
         ]
-        return cls(capitalised(text), fixed)
+        return cls(text, fixed)
 
     def fixed_words(self, words: Sequence[str]) -> Spans:
         """The fixed spans, widened to whole words."""
-        ends = list(itertools.accumulate(map(len, words), initial=-1)) if self.fixed else []
+        ends = _ends(words) if self.fixed else []
         return [(bisect.bisect(ends, a) - 1, bisect.bisect_left(ends, b)) for a, b in self.fixed]
 
-    def rewritten(self, text: str) -> "Prose":
-        """A rewrite, which keeps a first capital, with the fixed spans where they now stand."""
-        text = capitalised(text) if self.text[:1].isupper() else text
-        edits = _differences(self.text, text) if self.fixed else []
-        shifts = (
-            sum(len(new) - end + start for start, end, new in edits if end <= a)
-            for a, _ in self.fixed
-        )
-        return Prose(text, [(a + n, b + n) for (a, b), n in zip(self.fixed, shifts, strict=True)])
+    def rewritten(self, changes: Sequence[script.Change]) -> "Prose":
+        """With some words changed, a first capital kept, and the fixed spans where they now are."""
+        ends = _ends(script.split(self.text))
+        made = [Edit(ends[a] + 1, ends[b] + 1, new) for a, b, new in changes]
+        spaced = apply_edits(f" {self.text}", made)
+        text, lead = spaced.strip(" "), len(spaced) - len(spaced.lstrip(" "))
+        starts = [_moved(a + 1, made) - lead for a, _ in self.fixed]
+        if self.text[:1].isupper() and 0 not in starts:
+            text = capitalised(text)
+        return Prose(text, [(n, n + b - a) for n, (a, b) in zip(starts, self.fixed, strict=True)])
+
+    def played(
+        self, source: script.Source, actions: Sequence[script.Actions], speller: script.Speller
+    ) -> "Prose | None":
+        """What a script makes of it, unless that has no word or is not printable."""
+        changes = script.spans(source, actions, speller)
+        new = None if changes is None else self.rewritten(changes)
+        return new if new and tokens.is_word(new.text) else None
 
 
 def of_text(text: str) -> str:
@@ -71,12 +76,18 @@ def capitalised(text: str) -> str:
     return text[0].upper() + text[1:] if first.islower() and len(text[0].upper()) == 1 else text
 
 
-def edits(sentence: Sentence, rewrite: str) -> list[Edit]:
+def edits(sentence: Sentence, old: Prose, new: Prose) -> list[Edit]:
     """The edits of a sentence's raw text that make it say what a rewrite of its prose says."""
-    if _respelt(sentence):
-        return edits_for(sentence.raw, sentence.tokens, tokens.words(rewrite))
-    found = _differences(sentence.text, rewrite)
-    return [Edit(sentence.start + start, sentence.start + end, new) for start, end, new in found]
+    found = list(_differences(old, new))
+    if not _respelt(sentence):
+        return [Edit(sentence.start + a, sentence.start + b, text) for a, b, text in found]
+    words, done = [], 0
+    for token, (start, end) in zip(sentence.tokens, _written_out(sentence)[1], strict=True):
+        if not any(a < end and start < b for a, b, _ in found):
+            place = _moved(start, found)
+            words += [*tokens.words(new.text[done:place]), token.text]
+            done = place + end - start
+    return edits_for(sentence.raw, sentence.tokens, words + tokens.words(new.text[done:]))
 
 
 def _respelt(sentence: Sentence) -> bool:
@@ -86,16 +97,49 @@ def _respelt(sentence: Sentence) -> bool:
     return text.islower() and bool(_SPLIT_OFF.search(text)) and tokens.stand_apart(sentence.tokens)
 
 
-def _differences(old: str, new: str) -> list[Edit]:
+def _written_out(sentence: Sentence) -> tuple[str, Spans]:
+    """The tokens with usual spaces and capitals, and where each stands."""
+    text, before, places = "", "(", []
+    for word, _, _ in sentence.tokens:
+        text += " " * (before not in _NO_SPACE_AFTER and word not in _NO_SPACE_BEFORE)
+        start, text, before = len(text), text + _SPELLINGS.get(word, word), word
+        places.append((start, len(text)))
+    return capitalised(text), places
+
+
+def _ends(words: Sequence[str]) -> list[int]:
+    """Where each word starts, and the last ends. The first one's space lies before the text."""
+    return list(itertools.accumulate(map(len, words), initial=-1))
+
+
+def _moved(place: int, made: Sequence[Edit]) -> int:
+    return place + sum(len(text) - end + start for start, end, text in made if end <= place)
+
+
+def _changes(old: Prose, new: Prose) -> Iterator[script.Change]:
+    """Found between the fixed spans, so that words which moved past one are not taken for still."""
+    before, after = script.split(old.text), script.split(new.text)
+    anchors = [*zip(old.fixed_words(before), new.fixed_words(after), strict=True)]
+    i = j = 0
+    for (a, b), (c, d) in [*anchors, ((len(before),) * 2, (len(after),) * 2)]:
+        if a >= i and c >= j and before[a:b] == after[c:d]:
+            for p, q, r, s in script.changes(before[i:a], after[j:c]):
+                gone, come = before[i + p : i + q], "".join(after[j + r : j + s])
+                if len(gone) > 1 and gone[-1].lower() == come.lower():  # It only gains a capital.
+                    yield i + p, i + q - 1, ""
+                    p = q - 1
+                yield i + p, i + q, come
+            i, j = b, d
+
+
+def _differences(old: Prose, new: Prose) -> Iterator[Edit]:
     """Whole words, less the spaces that both sides begin with."""
-    before, after = script.split(old), script.split(new)
-    ends, found = list(itertools.accumulate(map(len, before), initial=-1)), []
-    for a, b, c, d in script.changes(before, after):
-        start, end, text = ends[a], ends[b], "".join(after[c:d])
-        # The space before the first word is no part of the text, so its spaces go one place on.
-        if start < end and before[a][0] == text[:1] == " ":
-            start, text = start + 1, text[1:]
-        elif start < 0:
-            start, end, text = 0, end + 1, f"{text} "[1:]
-        found.append(Edit(start, end, text))
-    return found
+    spaced, ends = f" {old.text}", _ends(script.split(old.text))
+    for a, b, text in _changes(old, new):
+        start, end = ends[a], ends[b]
+        if start < end and spaced[start + 1] == text[:1] == " ":
+            yield Edit(start + 1, end, text[1:])
+        elif start < 0:  # No space opens the text, so this change takes the one after it.
+            yield Edit(0, end + 1, f"{text} "[1:])
+        else:
+            yield Edit(start, end, text)

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 START, CUT, INSERTED, WROTE = KINDS = range(4)  # What came before a step.
 NONE = -1
+Change = tuple[int, int, str]  # Words from and to, and the text that takes their place.
 _REPEAT = 2.0
 _WORD = re.compile(r" ?(?:\w+(?:['’]\w+)*|[^\w\s]+)|\s")
 
@@ -132,16 +133,15 @@ def repeats(tokens_NxC: Any, near_NxT: Any) -> Any:
     return _REPEAT * (tokens_NxC[:, :, None] == near_NxT[:, None]).any(-1)
 
 
-def played(source: Source, actions: Sequence[Actions], speller: Speller) -> str | None:
-    """The rewrite, or None if what was written is not printable text."""
-    parts, resumed = [], 0
-    for writes, run in itertools.groupby(actions, lambda action: action.written != NONE):
-        if writes:
-            parts.append(speller.read([action.written for action in run]))
-            if not parts[-1].isprintable() or "\ufffd" in parts[-1]:
-                return None
-            continue
-        for _, start, stop in filter(lambda action: action.starts != NONE, run):
-            parts += source.words[resumed : source.bounds.index(start)]
-            resumed = source.bounds.index(stop)
-    return "".join(parts + source.words[resumed:]).strip(" ")
+def spans(source: Source, actions: Sequence[Actions], speller: Speller) -> list[Change] | None:
+    """What a script changes, or None if it writes anything but printable text."""
+    opened = [n for n, action in enumerate(actions) if action.written == NONE]
+    found = [
+        (
+            source.bounds.index(actions[n].starts),
+            source.bounds.index(actions[n].stops),
+            speller.read([action.written for action in actions[n + 1 : stop]]),
+        )
+        for n, stop in itertools.pairwise(opened)
+    ]
+    return found if all(new.isprintable() and "\ufffd" not in new for *_, new in found) else None

@@ -20,6 +20,8 @@ _INTRODUCERS = frozenset(["at", "from", "named", "called", "mr.", "mrs.", "ms.",
 _CLAUSE_STARTS = frozenset([",", ";", "and", "but", "so", "because"])
 _LISTED = re.compile(r"\s\d\d?\.\Z")  # As in "2.Carrie".
 _PLACERS = frozenset(["to", "in", "by"])
+# Verbs with two objects, the first of which is a name in "made LOST a hit".
+_GIVERS = frozenset(["make", "makes", "made", "give", "gives", "gave", "find", "found", "rated"])
 _DEGREES = frozenset(["very", "absolutely", "extremely", "totally", "truly"])
 _LINKS = re.compile(r"(?:(?:of|the|and|in|on|for|a|de|del|la|le|du|van|von|n|&|'s|'|-|:) ){1,2}")
 _DEMONYM = re.compile(r"\w+(?:ese|ian|ican|ean|ish|ench|reek|hai)")
@@ -92,8 +94,9 @@ class _Sentence:
         if self._all_capitals:
             return bool(self._listed)
         if self._shouted(i):
-            subject = i in self._openers and bool(_AFTER_SUBJECT.match(after))
-            return subject or (self._word(i - 1) in _PLACERS and not self._shouted(i - 1))
+            is_noun = i in self._openers and bool(_AFTER_SUBJECT.match(after))
+            is_noun |= self._word(i - 1) in _GIVERS and self._word(i + 1) in english.DETERMINERS
+            return is_noun or (self._word(i - 1) in _PLACERS and not self._shouted(i - 1))
         if i not in self._openers:
             return False
         if i + 1 in named:  # "Best Buy has", unlike "Great Thai food".

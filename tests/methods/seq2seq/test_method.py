@@ -16,7 +16,7 @@ from jaxstyle.cli.main import main
 from jaxstyle.methods.interface import Options
 from jaxstyle.methods.seq2seq import engine, prose, rows, scoring, search
 from jaxstyle.methods.seq2seq.prose import Prose
-from jaxstyle.recipes import adapter, self_training, seq2seq
+from jaxstyle.recipes import adapter, editor, self_training, seq2seq
 from jaxstyle.recipes.job import Job
 from jaxstyle.runtime import storage
 from jaxstyle.runtime.errors import UserError
@@ -53,7 +53,7 @@ def test_the_fast_decoder_is_plain_greedy_decoding_and_scores_as_training_does(
     expected = plain.decode(method, texts, "positive")
     assert expected.count(None) < 3
     for text, own, plainly in zip(texts, found, expected, strict=True):
-        assert plainly is None or (own[0].text if own else text) == prose.capitalised(plainly)
+        assert plainly is None or (own[0].text if own else text) == plainly
     spelt, style = (
         [method.base.speller.source(text) for text in texts[:20]],
         method.styles.index("past"),
@@ -145,20 +145,23 @@ def test_the_training_step_is_split_over_devices_and_lowers_for_tpu(method):
 def test_the_command_learns_one_way_from_a_table_of_pairs(tiny_base, tmp_path, monkeypatch, capsys):
     monkeypatch.setattr(adapter, "Settings", tiny_bart.SETTINGS)
     monkeypatch.setattr("jaxstyle.runtime.cache.enable_compilation_cache", lambda: None)
+    monkeypatch.setattr(editor, "sized", lambda _: editor.Settings(size=8, vector_size=8, epochs=1))
     pairs = zip(*tiny_bart.pairs("tense", 400).values(), strict=True)
     (tmp_path / "pairs.csv").write_text(
         "past,present\n" + "".join(f'"{a}","{b}"\n' for a, b in pairs)
     )
     out = tmp_path / "model"
-    assert (
-        main(["train", f"--out={out}", f"--pairs={tmp_path}/pairs.csv", f"--base={tiny_base}"]) == 0
-    )
-    assert list(jaxstyle.load(out).methods) == ["seq2seq"]
+    train = ["train", f"--out={out}", f"--pairs={tmp_path}/pairs.csv"]
+    assert main([*train, f"--base={tmp_path}/typo"]) == 1  # It leaves nothing in the way.
+    assert main([*train, f"--base={tiny_base}"]) == 0
+    model = jaxstyle.load(out)
+    assert set(model.methods) == {"seq2seq", "edit"}
+    assert model.classify(["We loved the patio."], like="past") == ["past"]
     assert "when distilled" in capsys.readouterr().err
     assert main(["inspect", f"--model={out}"]) == 0 and "past to present" in capsys.readouterr().out
     assert main(["transfer", f"--model={out}", "--to=present", "We loved the patio."]) == 0
     assert capsys.readouterr().out == "We love the patio.\n"
-    assert main(["transfer", f"--model={out}", "--to=past", "We love it."]) == 1
+    assert main(["transfer", f"--model={out}", "--to=past", "--method=seq2seq", "We love it."]) == 1
     assert "did not learn to go to past" in capsys.readouterr().err
 
 

@@ -4,10 +4,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from jaxstyle.methods import guard
 from jaxstyle.methods.interface import Sentence
 from jaxstyle.methods.seq2seq import base, prose, rows, script
 from jaxstyle.methods.seq2seq.prose import Prose
-from jaxstyle.recipes import lessons
+from jaxstyle.recipes import adapter, lessons
+from jaxstyle.runtime.errors import UserError
 from jaxstyle.text.edits import apply_edits
 from jaxstyle.text.pairs import Pair
 from jaxstyle.text.tokens import tokenize
@@ -32,7 +34,8 @@ def speller(tiny_base):
 def test_a_script_makes_its_target_and_feeds_each_token_at_its_place(speller, old, new):
     source, target = speller.source(old), speller.source(new)
     actions = script.between(source, target)
-    assert script.played(source, actions, speller) == new
+    made = Prose(old, []).rewritten(script.spans(source, actions, speller)).text
+    assert made in (new, prose.capitalised(new))
     assert min(source.tokens[1:-1]) > 3  # The user's "<s>" is not BEGIN.
     for step in script.steps_of(source, actions)[1:]:
         assert target.tokens[step.positions - 1] == step.tokens
@@ -43,7 +46,10 @@ def test_a_script_makes_its_target_and_feeds_each_token_at_its_place(speller, ol
 def test_edits_make_the_rewrite_and_stay_inside_the_sentence(old, new):
     raw = f"Before. {old} After."
     sentence = Sentence(raw, [t._replace(start=t.start + 8, end=t.end + 8) for t in tokenize(old)])
-    assert apply_edits(raw, prose.edits(sentence, new)) == f"Before. {new} After."
+    assert (
+        apply_edits(raw, prose.edits(sentence, Prose(old, []), Prose(new, [])))
+        == f"Before. {new} After."
+    )
 
 
 @pytest.mark.parametrize(
@@ -64,15 +70,46 @@ def test_edits_make_the_rewrite_and_stay_inside_the_sentence(old, new):
 def test_a_rewrite_is_written_as_its_source_was(raw, read, rewrite, expected):
     sentence = Sentence(raw, tokenize(raw))
     assert Prose.of(sentence).text == read
-    new = Prose.of(sentence).rewritten(rewrite).text
-    assert apply_edits(raw, prose.edits(sentence, new)) == expected
+    new = Prose.of(sentence).rewritten([(0, len(script.split(read)), f" {rewrite}")])
+    assert apply_edits(raw, prose.edits(sentence, Prose.of(sentence), new)) == expected
 
 
-def test_fixed_spans_are_widened_to_words_and_follow_a_rewrite():
+@pytest.mark.parametrize(
+    ("raw", "changes", "expected"),
+    [
+        (
+            "It is so bad for Bob.",
+            [(0, 4, " Even"), (6, 6, " it is so good")],
+            "Even for Bob it is so good.",
+        ),
+        ("<b>Damn</b> it is slow.", [(0, 1, "")], "<b></b>It is slow."),
+        ("Damn john@x.com is slow.", [(0, 1, "")], "john@x.com is slow."),
+        ("THE FOOD WAS BAD #FAIL @JOE", [(3, 4, " good")], "THE FOOD WAS GOOD #FAIL @JOE"),
+        ("bad on main st .", [(0, 1, " Good")], "good on main st ."),
+        ("it was bad ... .", [(2, 3, "n't bad")], "it was n't bad ... ."),
+    ],
+)
+def test_only_what_was_changed_is_edited_and_the_guard_takes_it(raw, changes, expected):
+    ((sentence, passage),) = guard.pieces(raw, 60, ())
+    old = Prose.of(sentence)
+    new = old.rewritten(changes)
+    assert [new.text[a:b] for a, b in new.fixed] == [old.text[a:b] for a, b in old.fixed]
+    assert apply_edits(raw, passage.restored(prose.edits(sentence, old, new))) == expected
+
+
+def test_fixed_spans_are_widened_to_words():
     old = Prose("Bad soup at Joe's Diner, $4", [(12, 15), (25, 27)])
     assert old.fixed_words(script.split(old.text)) == [(3, 4), (6, 8)]
-    new = old.rewritten("Very good soup at Joe's Diner for $4")
-    assert [new.text[a:b] for a, b in new.fixed] == ["Joe", "$4"]
+
+
+def test_a_change_of_case_that_all_writers_make_is_learnt():
+    pairs = [Pair("This is SO good.", "This is so good.", "a", "b")] * 25
+    assert lessons.written(pairs) == pairs
+
+
+def test_having_no_pair_is_a_mistake_with_a_message():
+    with pytest.raises(UserError, match="no pair to train on"):
+        adapter.Stream([], 8, 0)
 
 
 def test_rows_hold_every_item_once_and_never_overflow():
