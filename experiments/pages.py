@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from experiments import binary, correlations, leaderboard, speed_page
+from experiments import binary, correlations, leaderboard, seq2seq_page, speed_page
 from experiments.papers.cells import ranged
 from experiments.style_matrix import page as style_matrix
 from experiments.style_versus_content import page as style_versus_content
@@ -121,6 +121,7 @@ def _results() -> dict[tuple[str, str], str]:
     }
     outside = ("acc", "self", "ref", "g_self", "g_ref", "ppl", "stale", "length")
     return {
+        **seq2seq_page.tables(),
         **speed_page.tables(),
         **style_versus_content.tables(),
         **style_matrix.tables(),

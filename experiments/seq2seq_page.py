@@ -7,7 +7,7 @@ from typing import Any
 from experiments.papers.cells import ranged
 from jaxstyle.evaluation.tables import grid
 
-_READINGS = {"detox": "ParaDetox dev", "yelp": "Yelp test"}
+_READINGS = {"detox": "ParaDetox dev", "yelp": "Yelp dev"}
 
 
 def _result(name: str) -> Any:
@@ -42,14 +42,14 @@ def tables() -> dict[tuple[str, str], str]:
     speed = _result("speed")
     training = {name: {"ParaDetox": n} for name, n in speed["pairs_a_second"].items()}
     same, bulk = speed["same_as_plain_greedy"], _result("memory")
+    seconds, count = speed["one_sentence_seconds"], bulk["sentences"]
     others = {
-        "One sentence from a new process, with a warm cache": f"{speed['one_sentence_seconds']:.1f} s",
-        f"Peak memory of the command on {bulk['sentences']:,} sentences": f"{bulk['peak_mib']:,} MiB",
-        **{
-            f"Of {same['sentences']:.0f} rewrites in {name}, those of plain greedy decoding in float32": f"{same[name]:.1f}%"
-            for name in ("float32", "bfloat16")
-        },
+        "One sentence from a new process, with a warm cache": f"{seconds:.1f} s",
+        f"Peak memory of the command on {count:,} sentences": f"{bulk['peak_mib']:,} MiB",
     }
+    for name in ("float32", "bfloat16"):
+        share = f"{same[name]:.1f}% of {same['sentences']:.0f}"
+        others[f"Rewrites in {name} that are plain greedy decoding's in float32"] = share
     found = {
         "reading": _readings(),
         "rewriting": _rates(speed["sentences_a_second"], "Sentences a second"),

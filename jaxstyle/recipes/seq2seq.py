@@ -4,6 +4,7 @@ import dataclasses
 import itertools
 from typing import cast
 
+import jax
 import numpy as np
 
 from jaxstyle.methods.edit.editor import Editor
@@ -57,13 +58,14 @@ def learn(job: Job) -> Seq2Seq:
     maker = Maker(job, cast(Editor, job.trained["edit"]), unpaired)
     noisy = lessons.varied(maker.back_translated(untrained, end.part(0.05)), job.seed)
     student = _trained(job, untrained, given + noisy, "student", end.part(0.3))
-    chosen = lessons.varied(maker.chosen(student, end.part(0.52)), job.seed)
+    chosen = lessons.varied(maker.chosen(dataclasses.replace(student), end.part(0.52)), job.seed)
     return _trained(job, student, given + (chosen or noisy), "adapter", end)
 
 
 def _trained(
     job: Job, old: Seq2Seq, pairs: list[Pair], name: str, end: Deadline, rate: float = 1.0
 ) -> Seq2Seq:
+    jax.clear_caches()  # The compiled code of the stages before takes hundreds of megabytes.
     settings = adapter.Settings()
     settings = dataclasses.replace(settings, learning_rate=rate * settings.learning_rate)
     params = adapter.train(
@@ -77,8 +79,10 @@ def _sharpened(job: Job, method: Seq2Seq, given: list[Pair]) -> Seq2Seq:
     checks = lessons.written(job.corpus.pairs["dev"])
     if not checks or job.deadline.left() < _DISTILLING_SECONDS:
         return method
-    before, end = distilling.held_out_bleu(method, checks), job.deadline.earlier(_CHECK_SECONDS)
-    pairs = distilling.distilled(job, method, given, end.part(0.55))
+    teacher, end = dataclasses.replace(method), job.deadline.earlier(_CHECK_SECONDS)
+    before = distilling.held_out_bleu(teacher, checks)
+    pairs = distilling.distilled(job, teacher, given, end.part(0.55))
+    del teacher  # With its merged weights.
     if not pairs:
         return method
     new = _trained(job, method, lessons.varied(pairs, job.seed), "distilled", end, 0.5)

@@ -73,7 +73,11 @@ def test_a_model_is_replaced_only_if_asked(jobs, toy_corpus, toy_model, tmp_path
 
 @pytest.mark.parametrize(
     ("options", "cause"),
-    [({"methods": []}, "are edit, ns"), ({"methods": ["x"]}, "not"), ({"base": "b"}, "no base")],
+    [
+        ({"methods": []}, "are seq2seq, edit, ns"),
+        ({"methods": ["x"]}, "not"),
+        ({"base": "b"}, "no base"),
+    ],
 )
 def test_what_cannot_be_trained_is_refused(toy_corpus, tmp_path, options, cause):
     with pytest.raises(jaxstyle.UserError, match=cause):

@@ -9,6 +9,7 @@ import json
 import math
 import os
 import re
+import weakref
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -54,6 +55,9 @@ class Base:
     @property
     def size(self) -> int:
         return self.weights["shared"]["weight"].shape[1]
+
+
+_open: "weakref.WeakValueDictionary[tuple[Name, Path], Base]" = weakref.WeakValueDictionary()
 
 
 def find(source: os.PathLike[str] | str = DEFAULT) -> Base:
@@ -192,6 +196,8 @@ def _kept(name: Name) -> tuple[Path, Path]:
 
 def _cached(name: Name) -> Base | None:
     block_path, index_path = _kept(name)
+    if (name, block_path) in _open:  # A second mapping would count as memory a second time.
+        return _open[name, block_path]
     with contextlib.suppress(Exception):  # What is absent or damaged is made again.
         index, block = json.loads(index_path.read_bytes()), np.memmap(block_path, mode="r")
         weights = {
@@ -199,7 +205,8 @@ def _cached(name: Name) -> Base | None:
             for key, (start, shape, kind) in index["places"].items()
         }
         architecture = bart.Architecture(**index["architecture"])
-        return _assembled(name, architecture, weights, index["tokenizer"])
+        base = _open[name, block_path] = _assembled(name, architecture, weights, index["tokenizer"])
+        return base
     return None
 
 

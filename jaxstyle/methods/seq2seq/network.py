@@ -21,6 +21,7 @@ from jaxstyle.nn.softmax import pick
 _KEY, _HINT = 64, 128
 _LENGTHS = 6  # Spans of more tokens than this share a prior.
 _SURE = 30.0
+_FULL_STOP = 4  # In BART's vocabulary.
 MARK_SIZES = (_KEY, _KEY, _KEY, _HINT, _HINT)
 
 
@@ -100,7 +101,9 @@ class Rewriter(nn.Module):
 
     def step_inputs(self, steps: Steps, styles: Array, opening: Array, resuming: Array) -> Array:
         hint = self.hint(jnp.concatenate([opening, resuming], -1)) / _HINT**0.5
-        x = self.bart.embed(steps.tokens) + self.targets[1, styles] + self.kinds[steps.kinds]
+        # After BEGIN, BART's decoder can fall into a state that only writes BEGIN again.
+        tokens = jnp.where(steps.tokens == bart.BEGIN, _FULL_STOP, steps.tokens)
+        x = self.bart.embed(tokens) + self.targets[1, styles] + self.kinds[steps.kinds]
         return self.bart.decoder.start(x + hint, steps.positions)
 
     def choices(self, states: Array, kinds: Array) -> tuple[Array, Array, Array]:

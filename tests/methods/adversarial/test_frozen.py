@@ -73,9 +73,10 @@ def test_a_vector_depends_on_its_sentence_and_word_order_alone(encoder):
 
 
 def test_a_bundle_holds_all_that_an_encoder_needs(encoder, tmp_path, monkeypatch):
-    bundle.write(tmp_path / "model", *encoder.stored())
+    bundle.write(tmp_path / "model", {}, {"encoder": encoder.stored()})
     monkeypatch.setitem(sys.modules, "h5py", None)
-    stored = bundle.read(tmp_path / "model")
+    opened = bundle.read(tmp_path / "model")
+    stored = opened.parts["encoder"].settings, opened.arrays("encoder")
     again = frozen.restored(*stored, VOCABULARY)
     np.testing.assert_allclose(again.encode(DATA), encoder.encode(DATA), atol=5e-3)
     assert ("stand-in" in again.name) == isinstance(encoder.module, Bidirectional)

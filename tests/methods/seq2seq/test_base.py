@@ -33,6 +33,7 @@ def test_logits_are_those_of_transformers(tiny_base, float32, source):
     found = jax.jit(bart.Bart(ours.architecture).apply)({"base": ours.weights}, tokens, inputs)
     np.testing.assert_allclose(found, expected, rtol=0, atol=1e-3)
     if source:
+        assert ours.speller.spell(".") == [4]
         assert transformers.AutoTokenizer.from_pretrained(source)(f" {texts[0]}").input_ids == long
 
 
@@ -57,13 +58,15 @@ def test_the_written_out_gradients_are_right(float32):
 def test_the_cache_serves_without_the_original_and_is_mended(tiny_base, tmp_path, cache):
     folder = shutil.copytree(tiny_base, tmp_path / "copy")
     first = base.find(folder)
-    table = np.array(first.weights["shared"]["weight"])
+    table, name = np.array(first.weights["shared"]["weight"]), first.name
+    assert base.load(name) is first
+    del first
     (block,) = cache.glob("bases/*.bin")
     block.unlink()
     block.write_bytes(b"short")
-    np.testing.assert_array_equal(base.load(first.name).weights["shared"]["weight"], table)
+    np.testing.assert_array_equal(base.load(name).weights["shared"]["weight"], table)
     shutil.rmtree(folder)
-    np.testing.assert_array_equal(base.load(first.name).weights["shared"]["weight"], table)
+    np.testing.assert_array_equal(base.load(name).weights["shared"]["weight"], table)
 
 
 def test_a_cache_that_cannot_be_written_is_done_without(tiny_base, cache):

@@ -14,8 +14,9 @@ import jaxstyle
 from benchmarks.seq2seq import plain
 from jaxstyle.cli.main import main
 from jaxstyle.methods.interface import Options
-from jaxstyle.methods.seq2seq import engine, prose, rows, scoring, search
+from jaxstyle.methods.seq2seq import bart, engine, prose, rows, scoring, search
 from jaxstyle.methods.seq2seq.prose import Prose
+from jaxstyle.methods.seq2seq.script import Steps
 from jaxstyle.recipes import adapter, editor, self_training, seq2seq
 from jaxstyle.recipes.job import Job
 from jaxstyle.runtime import storage
@@ -68,6 +69,14 @@ def test_the_fast_decoder_is_plain_greedy_decoding_and_scores_as_training_does(
     totals = scoring.log_chances(method.network, data, (32, 32, 16)).sum(1)
     np.testing.assert_allclose([f.log_chance for own in beams for f in own], totals, atol=2e-3)
     assert len(data) > 40
+
+
+def test_a_first_word_is_written_after_a_full_stop_and_not_after_begin(method):
+    net = method.module.bind({"params": method.params, "base": {"bart": method.base.weights}})
+    zeros, hints = np.zeros(3, int), np.zeros((3, 128), np.float32)
+    steps = Steps(np.array([bart.BEGIN, 4, 5]), zeros + 1, zeros + 1, zeros, zeros)
+    begin, stop, other = net.step_inputs(steps, zeros, hints, hints).tolist()
+    assert begin == stop != other
 
 
 def test_no_script_touches_a_fixed_span(method):
