@@ -53,7 +53,7 @@ def test_reads_windows_line_ends_and_words_with_spaces(tmp_path):
         ("v.txt", b"tea 1 2\n", "None of the 1 words"),
         ("v.bin", b"2 2\nsoup 12345678tea 12", "ends after 1 of its 2"),
         ("v.bin", b"1 99999999999\nsoup ", "the limit is"),
-        ("v.txt.gz", gzip.compress(b"soup 1 2\n")[:-9], "Cannot read"),
+        ("v.txt.gz", gzip.compress(b"soup 1 2\n", mtime=0)[:-9], "Cannot read"),
     ],
 )
 def test_a_broken_file_is_named_with_the_cause(tmp_path, name, content, message):
