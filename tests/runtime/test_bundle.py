@@ -169,9 +169,11 @@ def test_pickled_weights_are_refused(folder):
         jaxstyle.load(folder)
 
 
-@pytest.mark.parametrize("saved_again", [False, True])
-def test_format_1_opens_whole(tmp_path, saved_again):
-    folder = shutil.copytree(pathlib.Path(__file__).parents[1] / "stored/bundle_1", tmp_path / "m")
+@pytest.mark.parametrize(("version", "saved_again"), [(1, False), (1, True), (2, False)])
+def test_each_released_format_opens_whole(tmp_path, version, saved_again):
+    folder = shutil.copytree(
+        pathlib.Path(__file__).parents[1] / f"stored/bundle_{version}", tmp_path / "m"
+    )
     if saved_again:
         jaxstyle.load(folder).save(folder)
         assert not (folder / "weights.npz").exists()

@@ -61,6 +61,7 @@ def search(
         tokens_NxS, text = _tables(own, [fixed[n] for n in chunk], reading.offsets_N)
         for owner, each in _finished(reading, tokens_NxS, text, width, eagerness):
             found[chunk[owner]].append(each)
+        del reading  # Its pools go before the next chunk's come.
     return [sorted(own, key=lambda f: -f.log_chance / len(f.actions))[:width] for own in found]
 
 
