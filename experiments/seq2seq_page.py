@@ -19,7 +19,7 @@ def _readings() -> list[dict[str, str]]:
     return [
         {"Sources": title, "Rewritten by": system}
         | {
-            f"{k.capitalize()}, %": ranged(own[k], own[f"{k}_interval"], ".0f")
+            f"{k.capitalize()}, %": ranged(own[k], own[f"{k}_interval"], ".1f")
             for k in ("right", "wrong")
         }
         | {"BLEU": f"{bleu[system]:.1f}" if system in bleu else ""}
@@ -40,7 +40,7 @@ def _rates(rates: dict[str, dict[str, float]], heading: str) -> list[dict[str, s
 
 def tables() -> dict[tuple[str, str], str]:
     speed = _result("speed")
-    training = {name: {"ParaDetox": n} for name, n in speed["pairs_a_second"].items()}
+    training = {name: {"rate": n} for name, n in speed["pairs_a_second"].items()}
     same, bulk = speed["same_as_plain_greedy"], _result("memory")
     seconds, count = speed["one_sentence_seconds"], bulk["sentences"]
     others = {
