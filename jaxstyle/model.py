@@ -1,19 +1,21 @@
 """A model: raw text in, rewritten raw text out."""
 
 import dataclasses
+import functools
 import os
-from collections.abc import Iterable, Mapping, Sequence
+import sys
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Literal
 
-from jaxstyle.methods import METHODS, guard, moves, rewriting
-from jaxstyle.methods.interface import Method, Move, Options, Sentence
+from jaxstyle.methods import METHODS, gate, guard, moves, rewriting
+from jaxstyle.methods.interface import Method, Move, Options
 from jaxstyle.methods.parts import StoredMethods
-from jaxstyle.methods.rewriting import Rewrite
+from jaxstyle.methods.results import Brief, Rewrite
+from jaxstyle.methods.targets import each_to_its_own, flipped, opposites
 from jaxstyle.runtime import bundle
-from jaxstyle.runtime.errors import UserError
-from jaxstyle.text import protection, sentences, tokens
+from jaxstyle.runtime.errors import Unavailable, UserError
+from jaxstyle.text import protection
 from jaxstyle.text.corpus import check_style_name
-from jaxstyle.text.protection import markup
 from jaxstyle.text.texts import checked
 
 MAX_BEAM = 64
@@ -40,20 +42,25 @@ class Model:
     examples: Mapping[str, list[str]] = dataclasses.field(default_factory=dict)
     added: tuple[str, ...] = ()
 
-    def transfer(self, texts: Iterable[str], to: str | Sequence[str], **options: Any) -> list[str]:
+    def transfer(
+        self, texts: Iterable[str], to: str | Sequence[str] | None = None, **options: Any
+    ) -> list[str]:
         """The texts in another style. The options are those of `rewrite`."""
         return [result.text for result in self.rewrite(texts, to, **options)]
 
     def rewrite(
         self,
         texts: Iterable[str],
-        to: str | Sequence[str],
+        to: str | Sequence[str] | None = None,
         *,
+        flip: str | None = None,
+        targets: Iterable[str] | None = None,
         source: str | Sequence[str] | None = None,
         method: str | None = None,
         strength: float = 1.0,
         beam: int = 1,
         n_best: int = 0,
+        min_quality: float | None = None,
         protect: protection.Patterns | Literal[False] = None,
     ) -> list[Rewrite]:
         """Rewrites texts, and tells what changed. Hosts and their devices each take a part.
@@ -61,11 +68,15 @@ class Model:
         Args:
             texts: Raw text, of any number of sentences each.
             to: The target style, or one for each of several attributes: "positive,past".
+            flip: In its place, an attribute of two styles. Each text goes to the one that it lacks.
+            targets: In its place, each text's own target.
             source: The style that the texts are in. By default each sentence's is inferred.
             method: One of the model's methods. By default the first that can write `to`.
             strength: Above 1 favours style, below 1 content; 0 changes nothing.
             beam: The beam width, for a method that has one.
             n_best: How many rewrites to list as alternatives.
+            min_quality: A sentence whose rewrite is less likely than this to be right stays as it
+                is, and has failed. By default the method's own; 0 lets every rewrite through.
             protect: A regular expression, or several, whose matches stay as they are, as names,
                 numbers, addresses and markup do. False protects nothing, to score a bare method.
         """
@@ -74,30 +85,40 @@ class Model:
             raise UserError(f"The strength must be from 0 to {MAX_STRENGTH}, but is {strength}.")
         if not (1 <= beam <= MAX_BEAM and 0 <= n_best <= MAX_BEAM):
             raise UserError(f"The beam must be from 1, and n_best from 0, to {MAX_BEAM}.")
-        name, wanted = (
-            self.method_for(to, source, method),
-            moves.between(self.attributes, source, to),
-        )
-        chosen, options = self.methods[name], Options(strength, beam, max(n_best, 1))
-        for option, asked in {"strength": strength not in (0, 1), "beam": beam != 1}.items():
-            if asked and option not in chosen.options:
-                raise UserError(f"The {name} method has no {option} to set.")
+        if min_quality is not None and not 0 <= min_quality <= 1:
+            raise UserError(f"min_quality must be from 0 to 1, but is {min_quality}.")
+        if sum(each is not None for each in (to, flip, targets)) != 1:
+            raise UserError("Give one of to, flip and targets.")
+        options = Options(strength, beam, max(n_best, 1))
         patterns = None if protect is False else protection.compiled(protect)
-        return rewriting.rewrite(chosen, texts, wanted, options, patterns, n_best)
+
+        def towards(texts: list[str], to: moves.Names) -> list[Rewrite]:
+            name = self.method_for(to, source, method)
+            chosen, bar = self.methods[name], gate.of(name)
+            for option, asked in {"strength": strength not in (0, 1), "beam": beam != 1}.items():
+                if asked and option not in chosen.options:
+                    raise UserError(f"The {name} method has no {option} to set.")
+            bar = bar if min_quality is None else bar._replace(min_quality=min_quality)
+            brief = Brief(name, moves.between(self.attributes, source, to), bar, n_best)
+            return rewriting.rewrite(chosen, texts, brief, options, patterns)
+
+        if to is not None:
+            return towards(texts, to)
+        if targets is not None:
+            return each_to_its_own(towards, texts, checked(targets, "target"))
+        if source is not None:
+            raise UserError("A flip finds each text's style. If all have one, name the target.")
+        other = opposites(self.attributes, str(flip))
+        for style in other:
+            towards([], style)
+        return flipped(towards, texts, self.classify(texts, style, method), other)
 
     def classify(self, texts: Iterable[str], like: str, method: str | None = None) -> list[str]:
-        """Each text's likeliest style, among those of the attribute that has the style `like`.
-
-        Only a text's first 31 tokens are read, and its markup is not.
-        """
+        """Each text's likeliest style, among those of the attribute that has the style `like`."""
         styles = moves.between(self.attributes, None, like)[0].styles
-        targets = [Move(styles, None, style) for style in styles]  # A method may go only one way.
-        knowing = (n for n in self._names(method) if any(map(self.methods[n].can, targets)))
-        chosen = next(knowing, None) or self.method_for(like, None, method)
-        plain = (" ".join(each.text for each in markup.stretches(raw)) for raw in checked(texts))
-        starts = [Sentence(text, tokens.tokenize(text)[: sentences.MAX_TOKENS]) for text in plain]
-        best = self.methods[chosen].classify(starts, styles).argmax(1).tolist() if starts else []
-        return [styles[n] for n in best]
+        ways = [Move(styles, None, style) for style in styles]  # A method may go only one way.
+        name = self._first(method, lambda each: any(map(each.can, ways)), f"to {like}")
+        return rewriting.classify(self.methods[name], checked(texts), styles)
 
     def method_for(
         self,
@@ -107,12 +128,32 @@ class Model:
     ) -> str:
         """The name of the method that `rewrite` uses for these arguments."""
         asked = moves.between(self.attributes, source, to)
-        names = self._names(method)
-        for name in names:
-            if all(map(self.methods[name].can, asked)):
-                return name
         wanted = " and ".join(f"{f'from {m.source} ' * bool(m.source)}to {m.target}" for m in asked)
-        raise UserError(f"This model's {' or '.join(names)} method did not learn to go {wanted}.")
+        return self._first(method, lambda each: all(map(each.can, asked)), wanted)
+
+    def _first(self, method: str | None, suits: Callable[[Method], bool], wanted: str) -> str:
+        """The first method that suits, or the next if what that one needs cannot be had."""
+        names = self._names(method)
+        suited = (name for name in names if suits(self.methods[name]))
+        if (name := next(suited, None)) is None:
+            raise UserError(
+                f"This model's {' or '.join(names)} method did not learn to go {wanted}."
+            )
+        if name in self._given_up and (spare := next(suited, None)):
+            return spare
+        try:
+            self.methods[name].open()
+        except Unavailable as error:
+            if (spare := next(suited, None)) is None:
+                raise
+            self._given_up.add(name)
+            print(f"Using the weaker {spare} method, not {name}. {error}", file=sys.stderr)
+            return spare
+        return name
+
+    @functools.cached_property
+    def _given_up(self) -> set[str]:
+        return set()
 
     def _names(self, method: str | None) -> list[str]:
         if method is not None and method not in self.methods:

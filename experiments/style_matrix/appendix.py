@@ -27,7 +27,7 @@ def run(flags: Flags) -> study.Results:
     shown = {
         source: {samples.SOURCE: drawn[source]}
         | {
-            cell: m.transfer(drawn[source], target, source=source, protect=False)
+            cell: m.transfer(drawn[source], target, source=source, protect=False, min_quality=0)
             for cell, m in models.items()
         }
         for source, target in (styles, styles[::-1])

@@ -24,7 +24,7 @@ def run(flags: Flags) -> study.Results:
         # The model's classifier tells each sentence's style, as it must where there are no labels.
         shown[attribute] = {
             style: {samples.SOURCE: drawn}
-            | {to: model.transfer(drawn, to, protect=False) for to in sources}
+            | {to: model.transfer(drawn, to, protect=False, min_quality=0) for to in sources}
             for style, drawn in sources.items()
         }
     return own.finish("table_4", domains.whole, {"samples": shown})

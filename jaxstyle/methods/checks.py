@@ -70,9 +70,10 @@ def word_settings(settings: Mapping[str, Any], model: Mapping[str, Any]) -> None
     _require(type(longest) is int and 0 < longest <= MAX_TOKENS, f"max_tokens is {longest!r}")
     own, styles = settings["styles"], set(_styles(model))
     trained = [list(each) for each in model["attributes"].values() if each[0] not in model["added"]]
-    least = set(itertools.chain(*trained)) | ({BACKGROUND} if "heads" in settings else set())
-    agree = _names(own) and least <= set(own) <= styles | {BACKGROUND}
+    known = [each for each in trained if set(each) & set(own)]  # Another method may have the rest.
+    least = set(itertools.chain(*known)) | ({BACKGROUND} if "heads" in settings else set())
+    agree = _names(own) and known and least <= set(own) <= styles | {BACKGROUND}
     _require(agree, f"a method has the styles {own}, and the model {sorted(styles)}")
     heads = settings.get("heads", [])
-    agree = heads == [] or sorted(heads) == sorted(trained)
+    agree = heads == [] or sorted(heads) == sorted(known)
     _require(agree, f"a method was trained on {heads}, and the model on {trained}")

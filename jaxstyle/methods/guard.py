@@ -4,11 +4,9 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from jaxstyle.methods.interface import Method, Move, Options, Outcome, Sentence
+from jaxstyle.methods.interface import Method, Move, Options, Outcome, Sentence, Version
 from jaxstyle.text import protection, sentences
-from jaxstyle.text.edits import Edit, apply_edits
 from jaxstyle.text.protection.spans import within
-from jaxstyle.text.tokens import tokenize
 
 _SECOND_TRY = 8  # The versions asked for, of a sentence whose first ones were all dropped.
 
@@ -18,6 +16,11 @@ class Piece(NamedTuple):
 
     sentence: Sentence
     passage: protection.Passage
+
+    @property
+    def span(self) -> tuple[int, int]:
+        """Where it stands in the user's text."""
+        return self.passage.span(self.sentence.start, self.sentence.tokens[-1].end)
 
 
 def pieces(raw: str, max_tokens: int, patterns: Sequence[re.Pattern[str]] | None) -> list[Piece]:
@@ -49,46 +52,15 @@ def rewrite(
         rows = [n for n, outcome in enumerate(outcomes) if outcome.versions and not kept[n]]
         again = ask([pieces[n].sentence for n in rows], options._replace(n_best=_SECOND_TRY))
         for n, outcome in zip(rows, again, strict=True):
-            outcomes[n], kept[n] = outcome, _kept(pieces[n], outcome)[: options.n_best]
-
-    # A confidence is about the method's best version. Where another stands, that one is judged.
-    standing = {
-        n: _edited(pieces[n].sentence, own[0].plain if own else [], method.max_tokens)
-        for n, (outcome, own) in enumerate(zip(outcomes, kept, strict=True))
-        if outcome.versions and (not own or own[0].plain != outcome.versions[0])
-    }
-    for n, judged in zip(standing, ask([*standing.values()], Options(strength=0)), strict=True):
-        outcomes[n] = outcomes[n]._replace(confidence=judged.confidence)
-    return [
-        outcome._replace(versions=[version.restored for version in own])
-        for outcome, own in zip(outcomes, kept, strict=True)
-    ]
+            kept[n] = _kept(pieces[n], outcome)[: options.n_best]
+    return [outcome._replace(versions=own) for outcome, own in zip(outcomes, kept, strict=True)]
 
 
-class _Version(NamedTuple):
-    plain: list[Edit]
-    restored: list[Edit]
-
-
-def _kept(piece: Piece, outcome: Outcome) -> list[_Version]:
+def _kept(piece: Piece, outcome: Outcome) -> list[Version]:
     """The versions that do no damage. A mere copy does not stand in for one that was dropped."""
     return [
-        _Version(edits, restored)
-        for edits in outcome.versions
-        if (restored := piece.passage.restored(edits)) is not None
-        and (edits or not outcome.versions[0] or piece.passage.fixed is None)
+        version._replace(edits=restored)
+        for version in outcome.versions
+        if (restored := piece.passage.restored(version.edits)) is not None
+        and (version.edits or not outcome.versions[0].edits or piece.passage.fixed is None)
     ]
-
-
-def _edited(sentence: Sentence, edits: list[Edit], max_tokens: int) -> Sentence:
-    if not edits:
-        return sentence
-    start = sentence.start
-    own = [Edit(a - start, b - start, text) for a, b, text in edits]
-    text = apply_edits(sentence.text, own)
-    fixed = []
-    for a, b in sentence.fixed:
-        shift = sum(len(e.text) - (e.end - e.start) for e in edits if e.end <= a) - start
-        fixed.append((a + shift, b + shift))
-    tokens = tokenize(text)[:max_tokens]
-    return Sentence(text, tokens, within(fixed, 0, tokens[-1].end)) if tokens else sentence

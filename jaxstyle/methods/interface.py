@@ -9,6 +9,7 @@ from jaxstyle.text.edits import Edit
 from jaxstyle.text.tokens import Token
 
 BACKGROUND = ""  # Stands for all of the training sentences, where a style's name is expected.
+Evidence = dict[str, float]  # Named figures, which `gate` weighs. One that is absent counts as 0.
 
 
 class Sentence(NamedTuple):
@@ -52,17 +53,31 @@ class Options(NamedTuple):
     n_best: int = 1
 
 
+class Version(NamedTuple):
+    """A way to write a sentence.
+
+    Attributes:
+        edits: Of the sentence's `raw`.
+        confidence: The probability that it is in the target styles; the lowest, over moves.
+        evidence: For each move, what tells whether it was made rightly, or rightly left unmade.
+    """
+
+    edits: list[Edit]
+    confidence: float
+    evidence: tuple[Evidence, ...] = ()
+
+
 class Outcome(NamedTuple):
     """What a method made of one sentence.
 
     Attributes:
-        versions: Up to `n_best` rewrites, best first, each as edits of `raw`. There may be none.
-        confidence: The probability that the best is in the target styles; the lowest, over moves.
-        already: Whether the sentence needed no change.
+        versions: Up to `n_best` rewrites, best first. There may be none.
+        source: The sentence as it stands.
+        already: Whether the method found that it needs no change.
     """
 
-    versions: list[list[Edit]]
-    confidence: float
+    versions: list[Version]
+    source: Version
     already: bool
 
 
@@ -74,6 +89,9 @@ class Method(Protocol):
     @property
     def max_tokens(self) -> int:
         """Longer sentences are handed to it in pieces."""
+
+    def open(self) -> None:
+        """Fetches what it needs beyond its bundle, or raises `Unavailable`."""
 
     def can(self, move: Move) -> bool:
         """Whether it knows the styles, and this direction between them."""

@@ -1,48 +1,27 @@
-"""Runs a method over whole texts, on every host and device, and sums up each text's sentences."""
+"""Runs a method over whole texts, on every host and device."""
 
 import contextlib
-import dataclasses
 import gc
 import itertools
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Literal
+
+import numpy as np
 
 from jaxstyle.methods import guard
-from jaxstyle.methods.interface import Method, Move, Options, Outcome
+from jaxstyle.methods.interface import Method, Options
+from jaxstyle.methods.results import Brief, Rewrite, result
 from jaxstyle.runtime import devices, hosts
-from jaxstyle.text.edits import Edit, apply_edits
 
 _CHUNK = 4096  # Pieces rewritten together, which bounds the memory.
-
-
-@dataclasses.dataclass(frozen=True)
-class Rewrite:
-    """One text's result.
-
-    Attributes:
-        edits: What changed, as spans of the original.
-        confidence: The model's probability that the text is in the target style; for several
-            sentences or targets, the lowest.
-        status: "already" if it was in that style, "failed" if no good rewrite was found. In both
-            cases the text is the original.
-        alternatives: The `n_best` rewrites, best first.
-    """
-
-    text: str
-    edits: list[Edit]
-    confidence: float
-    status: Literal["rewritten", "already", "failed"]
-    alternatives: list[str]
 
 
 def rewrite(
     method: Method,
     texts: list[str],
-    moves: Sequence[Move],
+    brief: Brief,
     options: Options,
     patterns: Sequence[re.Pattern[str]] | None,
-    alternatives: int,
 ) -> list[Rewrite]:
     """Each text's result. With `patterns` of None, nothing is protected."""
 
@@ -50,12 +29,25 @@ def rewrite(
         results = []
         for chunk in _chunks(part, method.max_tokens, patterns):
             pieces = [piece for _, own in chunk for piece in own]
-            outcomes = iter(guard.rewrite(method, pieces, moves, options))
+            outcomes = iter(guard.rewrite(method, pieces, brief.moves, options))
             for raw, own in chunk:
-                results.append(_result(raw, [next(outcomes) for _ in own], alternatives))
+                results.append(result(raw, own, [next(outcomes) for _ in own], brief))
         return results
 
     return _shared(work, texts)
+
+
+def classify(method: Method, texts: list[str], styles: tuple[str, ...]) -> list[str]:
+    """Each text's likeliest style, by all of its sentences."""
+    found = []
+    for chunk in _chunks(texts, method.max_tokens, ()):
+        sentences = [piece.sentence for _, own in chunk for piece in own]
+        totals_NxS = np.zeros((len(chunk), len(styles)))
+        if sentences:
+            owners = np.repeat(np.arange(len(chunk)), [len(own) for _, own in chunk])
+            np.add.at(totals_NxS, owners, method.classify(sentences, styles))
+        found += [styles[n] for n in totals_NxS.argmax(1).tolist()]
+    return found
 
 
 def _chunks(
@@ -69,23 +61,6 @@ def _chunks(
             yield chunk
             chunk, size = [], 0
     yield chunk
-
-
-def _result(raw: str, outcomes: list[Outcome], n_best: int) -> Rewrite:
-    found = [outcome.versions for outcome in outcomes if outcome.versions]
-
-    def edits(rank: int) -> list[Edit]:
-        return [edit for versions in found for edit in versions[min(rank, len(versions) - 1)]]
-
-    best = edits(0)
-    text = apply_edits(raw, best)
-    confidence = min((outcome.confidence for outcome in outcomes), default=1.0)
-    if text == raw:
-        already = all(outcome.already for outcome in outcomes)
-        return Rewrite(raw, [], confidence, "already" if already else "failed", [])
-    ranks = range(min(n_best, max(map(len, found))))
-    alternatives = dict.fromkeys(apply_edits(raw, edits(rank)) for rank in ranks)
-    return Rewrite(text, best, confidence, "rewritten", [a for a in alternatives if a != raw])
 
 
 @contextlib.contextmanager
@@ -106,6 +81,5 @@ def _shared(work: Callable[[list[str]], list[Rewrite]], texts: list[str]) -> lis
     own = hosts.share(texts)
     if hosts.count() == 1:
         return devices.over_devices(work, own)
-    parts = hosts.gather(lambda: [vars(result) for result in devices.over_devices(work, own)])
-    received = (Rewrite(**fields) for fields in itertools.chain(*parts))
-    return [dataclasses.replace(r, edits=list(map(Edit._make, r.edits))) for r in received]
+    parts = hosts.gather(lambda: [vars(each) for each in devices.over_devices(work, own)])
+    return list(map(Rewrite.from_json, itertools.chain(*parts)))

@@ -3,16 +3,19 @@
 import abc
 import dataclasses
 import difflib
+import math
 from collections.abc import Iterable, Sequence
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
+from jaxstyle.methods import drafts, gate
+from jaxstyle.methods.drafts import Draft, Moved
 from jaxstyle.methods.interface import Move, Options, Outcome, Sentence
 from jaxstyle.nn.batches import ROW_LENGTH, Encoded
 from jaxstyle.nn.ranking import normalised
 from jaxstyle.runtime.errors import UserError
-from jaxstyle.text.edits import edits_for
+from jaxstyle.text.edits import Edit, edits_for
 from jaxstyle.text.protection.spans import overlapping
 from jaxstyle.text.tokens import Token, is_word
 from jaxstyle.text.vocabulary import UNKNOWN, Vocabulary
@@ -80,6 +83,9 @@ class WordMethod(abc.ABC):
     def max_tokens(self) -> int:
         return self.words.max_tokens
 
+    def open(self) -> None:  # noqa: B027 - its bundle has all that it needs
+        pass
+
     def can(self, move: Move) -> bool:
         return move.target in self.known_styles
 
@@ -94,23 +100,18 @@ class WordMethod(abc.ABC):
     ) -> list[Outcome]:
         sentences = list(map(_with_names_unknown, sentences))
         sources = list(map(self._ids, sentences))
-        versions = [[ids] for ids in sources]
-        readable = np.array(list(map(_readable, sentences, sources)))
-        chances, already = np.zeros(len(sources)), readable
-        for move in moves:
-            fixed = _fixed(sentences, sources, [found[0] for found in versions])
-            chance, arrived = self._move(versions, readable, fixed, move, options)
-            chances, already = np.minimum(chances, chance), already & arrived
-        edits = [
-            [
-                []
-                if ids == source
-                else edits_for(s.raw, s.tokens, self.vocabulary.decode(ids), self.vocabulary)
-                for ids in found
-            ]
-            for s, source, found in zip(sentences, sources, versions, strict=True)
-        ]
-        return list(map(Outcome, edits, np.exp(chances).tolist(), already.tolist()))
+        readable_N = np.array(list(map(_readable, sentences, sources)))
+
+        def make(texts: list[Ids], move: Move) -> list[Moved[Ids]]:
+            return self._move(texts, readable_N, _fixed(sentences, sources, texts), move, options)
+
+        def edits(n: int, ids: Ids) -> list[Edit]:
+            if ids == sources[n]:
+                return []
+            raw, tokens, _ = sentences[n]
+            return edits_for(raw, tokens, self.vocabulary.decode(ids), self.vocabulary)
+
+        return drafts.outcomes(sources, moves, make, edits)
 
     def with_style(self, name: str, examples: Sequence[Sentence]) -> Self | None:
         known = {
@@ -143,37 +144,43 @@ class WordMethod(abc.ABC):
 
     def _move(
         self,
-        versions: list[list[Ids]],
+        texts: list[Ids],
         readable_N: np.ndarray,
         fixed_NxT: np.ndarray,
         move: Move,
         options: Options,
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Replaces the versions of the sentences that are not in the target style.
-
-        Returns each one's log-probability of that style now, and whether it had it before.
-        """
-
-        def encoded(rows: Iterable[int]) -> Encoded:
-            return Encoded.from_ids(versions[row][0] for row in rows)
-
+    ) -> list[Moved[Ids]]:
+        """Rewrites the sentences that are not in the target style."""
         styles, target = move.styles, move.styles.index(move.target)
-        read = self.read(encoded(range(len(versions))))
-        chances = self.log_chances(read, styles).copy()
-        origins = likeliest = chances.argmax(1)
+        read = self.read(Encoded.from_ids(texts))
+        before = self.log_chances(read, styles)
+        origins = likeliest = before.argmax(1)
         if move.source is not None:
-            origins = np.full(len(versions), styles.index(move.source))
+            origins = np.full(len(texts), styles.index(move.source))
+        rewrites: list[list[Draft[Ids]]] = [[] for _ in texts]
         for origin, source in enumerate(styles):
             rows = np.flatnonzero((origins == origin) & readable_N).tolist()
             if origin == target or not rows or not options.strength:
                 continue
-            own = Read(encoded(rows), read.features_NxF[rows], fixed_NxT[rows])
-            for row, found in zip(
-                rows, self.search(own, source, move.target, options), strict=True
-            ):
-                versions[row] = found or versions[row]
-            chances[rows] = self.log_chances(self.read(encoded(rows)), styles)
-        return chances[:, target], (origins == target) | (likeliest == target)
+            data = Encoded.from_ids(texts[row] for row in rows)
+            own = Read(data, read.features_NxF[rows], fixed_NxT[rows])
+            found = self.search(own, source, move.target, options)
+            flat = [(row, ids) for row, each in zip(rows, found, strict=True) for ids in each]
+            if flat:
+                after = self.log_chances(self.read(Encoded.from_ids(i for _, i in flat)), styles)
+                for (row, ids), chance in zip(flat, after[:, target].tolist(), strict=True):
+                    evidence = {"changed": 1.0, "confidence": gate.log_odds(chance)}
+                    rewrites[row].append(Draft(ids, math.exp(chance), evidence))
+        moved = []
+        for row, chance in enumerate(before[:, target].tolist()):
+            evidence = {"left": 1.0, "left: confidence": gate.log_odds(chance)}
+            given = move.source == move.target
+            left = Draft(texts[row], math.exp(chance), gate.GIVEN if given else evidence)
+            if not readable_N[row]:
+                moved.append(drafts.unreadable(left.text, left.confidence))
+            else:
+                moved.append(Moved(rewrites[row], left, target in (origins[row], likeliest[row])))
+        return moved
 
 
 def _with_names_unknown(sentence: Sentence) -> Sentence:

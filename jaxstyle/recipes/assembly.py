@@ -39,9 +39,10 @@ def transfer_split(
 ) -> Outputs:
     """Rewrites each style's first sentences into every other style of its attribute.
 
-    The method is scored bare, as the papers' are, unless the options say what to `protect`.
+    The method is scored bare, as the papers' are: unless the options say otherwise, nothing is
+    protected and no rewrite is held back.
     """
-    options.setdefault("protect", False)
+    options = {"protect": False, "min_quality": 0} | options
     return {
         (source, target): model.transfer(sentences, target, source=source, **options)
         for styles in corpus.attributes.values()

@@ -55,7 +55,9 @@ class Maker:
         """The edit method's rewrites as inputs, with their real sources as targets."""
 
         def make(texts: list[str], source: str, target: str) -> list[Scored]:
-            noisy = self._edit.transfer(texts, target, source=source, strength=_NOISY_STRENGTH)
+            noisy = self._edit.transfer(
+                texts, target, source=source, strength=_NOISY_STRENGTH, min_quality=0
+            )
             return [
                 (Pair(prose.of_text(new), prose.of_text(old), target, source), 0.0)
                 for old, new in zip(texts, noisy, strict=True)
@@ -82,7 +84,7 @@ class Maker:
         return Model(self.job.corpus.attributes, {"edit": self.editor})
 
     def _best(self, student: Seq2Seq, texts: list[str], source: str, target: str) -> list[Scored]:
-        edited = self._edit.transfer(texts, target, source=source)
+        edited = self._edit.transfer(texts, target, source=source, min_quality=0)
         sources = [prose.Prose(prose.of_text(text), []) for text in texts]
         owners, pairs = [], []
         for n, own in enumerate(student.versions(sources, target, _PROPOSED)):

@@ -6,22 +6,24 @@ from jaxstyle.runtime.errors import UserError
 from jaxstyle.text.files.lines import MAX_LINE_CHARACTERS
 
 
-def checked(texts: Iterable[str]) -> list[str]:
+def checked(texts: Iterable[str], noun: str = "text") -> list[str]:
     """The strings of a list, a column, an array or any other iterable of them."""
     if isinstance(texts, str | bytes):
-        raise UserError("Give a list of texts, not one string.")
+        raise UserError(f"Give a list of {noun}s, not one string.")
     dimensions = len(getattr(texts, "shape", [0]))
     if isinstance(texts, Mapping) or dimensions > 1:
-        raise UserError("Give a list of texts or one column, such as table['text'], not a table.")
+        raise UserError(
+            f"Give a list of {noun}s or one column, such as table['{noun}'], not a table."
+        )
     if not isinstance(texts, Iterable) or not dimensions:
-        raise UserError(f"Give a list of texts, not {texts!r:.60}.")
+        raise UserError(f"Give a list of {noun}s, not {texts!r:.60}.")
     found = []
     for index, text in enumerate(texts):
         if not isinstance(text, str):
-            raise UserError(f"The text at index {index} is {text!r:.60}, not a string.")
+            raise UserError(f"The {noun} at index {index} is {text!r:.60}, not a string.")
         if len(text) > MAX_LINE_CHARACTERS:
             raise UserError(
-                f"The text at index {index} is longer than the limit of "
+                f"The {noun} at index {index} is longer than the limit of "
                 f"{MAX_LINE_CHARACTERS:,} characters."
             )
         found.append(str.__str__(text))

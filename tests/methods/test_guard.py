@@ -5,19 +5,22 @@ import re
 import pytest
 
 import jaxstyle
-from jaxstyle.methods.interface import Outcome
+from jaxstyle.methods.interface import Outcome, Version
 from jaxstyle.nn import codec
 from jaxstyle.recipes import assembly
 from jaxstyle.text.edits import Edit
 
 
 class Scripted:
-    """Each version replaces one word by "nice". Its confidence is the share of words that are."""
+    """Each version replaces one word by "nice". Its confidence falls with its rank."""
 
     options, max_tokens = frozenset(), 64
 
     def __init__(self, *words):
         self.words, self.asked = words, []
+
+    def open(self):
+        pass
 
     def can(self, move):
         return True
@@ -27,10 +30,9 @@ class Scripted:
         return [self._outcome(each, options) for each in sentences]
 
     def _outcome(self, sentence, options):
-        if not options.strength:
-            return Outcome([], sentence.text.count("nice") / len(sentence.tokens), False)
         found = [t for word in self.words for t in sentence.tokens if t.text == word]
-        return Outcome([[Edit(t.start, t.end, "nice")] for t in found[: options.n_best]], 1, False)
+        versions = [Version([Edit(t.start, t.end, "nice")], 1 / n) for n, t in enumerate(found, 1)]
+        return Outcome(versions[: options.n_best], Version([], 0), False)
 
 
 def scripted(*words):
@@ -38,12 +40,12 @@ def scripted(*words):
     return jaxstyle.Model({"sentiment": ("negative", "positive")}, {"edit": method}), method
 
 
-def test_only_a_sentence_with_no_good_version_is_asked_for_again_and_judged_again():
+def test_only_a_sentence_with_no_good_version_is_asked_for_again():
     model, method = scripted("worst", "bad")
     second, first, none = model.rewrite(
         ["<p>so bad at Worst</p>", "the worst", "we saw Worst"], "positive", n_best=1
     )
-    assert (second.text, second.confidence) == ("<p>so nice at Worst</p>", 0.25)
+    assert (second.text, second.confidence) == ("<p>so nice at Worst</p>", 0.5)
     assert second.alternatives == [second.text] and second.edits == [Edit(6, 9, "nice")]
     assert (first.text, first.confidence) == ("the nice", 1)
     assert (none.text, none.status, none.confidence) == ("we saw Worst", "failed", 0)
@@ -62,7 +64,7 @@ def test_text_with_no_words_reaches_no_method():
 def test_a_split_is_scored_bare(toy_corpus):
     method = Scripted()
     method.rewrite = lambda sentences, *_: (
-        [Outcome([[Edit(0, 0, "1 ")]], 1, False)] * len(sentences)
+        [Outcome([Version([Edit(0, 0, "1 ")], 1)], Version([], 0), False)] * len(sentences)
     )
     model = jaxstyle.Model(toy_corpus.attributes, {"edit": method})
     for options, bare in [({}, True), ({"protect": None}, False)]:

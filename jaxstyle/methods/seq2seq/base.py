@@ -23,7 +23,7 @@ from jaxstyle.methods.seq2seq.script import Speller
 from jaxstyle.nn.linear import compute_dtype
 from jaxstyle.nn.losses import Params
 from jaxstyle.runtime import cache, storage
-from jaxstyle.runtime.errors import UserError
+from jaxstyle.runtime.errors import Unavailable, UserError
 
 DEFAULT = "facebook/bart-base"
 MAX_TOKENS = 256  # Of one sentence, and of its rewrite.
@@ -115,12 +115,12 @@ def _downloaded(source: str, revision: str | None, file: str) -> Path:
             f"The base {source} has no {file}, and other formats can run code."
         ) from None
     except errors.RepositoryNotFoundError:
-        raise UserError(f"There is no folder {source}, and no such model on the hub.") from None
+        raise Unavailable(f"There is no folder {source}, and no such model on the hub.") from None
     except Exception as error:  # The hub's HTTP client has errors of its own.
         if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EACCES):
             advice = f"({error}). Make room, or set HF_HOME to a folder that has some"
-            raise UserError(f"The base {source} cannot be stored {advice}.") from error
-        raise UserError(
+            raise Unavailable(f"The base {source} cannot be stored {advice}.") from error
+        raise Unavailable(
             f"The base {source} cannot be downloaded from huggingface.co. Check the network, or "
             f"copy its {', '.join(_FILES)} to a folder. Name that with --base to train, and with "
             "JAXSTYLE_BASE to use a model."

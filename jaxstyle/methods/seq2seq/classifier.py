@@ -24,6 +24,8 @@ def features(texts: Sequence[str], speller: Speller) -> tuple[np.ndarray, np.nda
 
 
 def logits(weights_FxS: np.ndarray, texts: Sequence[str], speller: Speller) -> np.ndarray:
+    if not texts:
+        return np.zeros((0, weights_FxS.shape[1]), np.float32)
     found, offsets = features(texts, speller)
     return np.add.reduceat(weights_FxS[found], offsets[:-1], dtype=np.float32)
 

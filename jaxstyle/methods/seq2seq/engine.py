@@ -145,9 +145,9 @@ class Reading:
         choices = _choose(self._module, width, params, x, self._marks, steps, text, eagerness)
         return x, own_NxT[:, 0], choices
 
-    def words(self, states_NxD: np.ndarray, count: int, exact: bool) -> tuple[Array, Array]:
-        """The log-probabilities of the likeliest tokens, and those. `exact` is among all tokens."""
-        return _words(self._module, count, exact, self._variables, states_NxD)
+    def words(self, states_NxD: np.ndarray, count: int) -> tuple[Array, Array]:
+        """The log-probabilities of the likeliest tokens, and those."""
+        return _words(self._module, count, self._variables, states_NxD)
 
 
 def for_inference(module: Rewriter, base: Params, params: Params) -> tuple[Rewriter, Params]:
@@ -268,13 +268,11 @@ def _choose(
     return Choices(write_N, scores, start, stop)
 
 
-@functools.partial(jax.jit, static_argnums=(0, 1, 2))
-def _words(
-    module: Rewriter, count: int, exact: bool, variables: Params, x_NxD: Array
-) -> tuple[Array, Array]:
+@functools.partial(jax.jit, static_argnums=(0, 1))
+def _words(module: Rewriter, count: int, variables: Params, x_NxD: Array) -> tuple[Array, Array]:
     logits = module.bind(variables).bart.logits(x_NxD)
     scores, tokens = top_k(logits, count, block=_block(logits.shape[-1]))
-    scores -= nn.logsumexp(logits if exact else scores, -1, keepdims=True)
+    scores -= nn.logsumexp(logits, -1, keepdims=True)
     return jnp.where(tokens > bart.UNKNOWN, scores, -jnp.inf), tokens
 
 

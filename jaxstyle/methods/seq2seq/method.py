@@ -5,24 +5,33 @@ import functools
 import itertools
 import math
 import re
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from jaxstyle.methods import drafts, gate
+from jaxstyle.methods.drafts import Draft, Moved
 from jaxstyle.methods.interface import Move, Options, Outcome, Sentence
-from jaxstyle.methods.seq2seq import base, classifier, engine, prose
+from jaxstyle.methods.seq2seq import base, classifier, engine, evidence, prose
 from jaxstyle.methods.seq2seq.network import Rewriter, fits
 from jaxstyle.methods.seq2seq.prose import Prose
-from jaxstyle.methods.seq2seq.search import search
+from jaxstyle.methods.seq2seq.script import Source
+from jaxstyle.methods.seq2seq.search import Found, search
 from jaxstyle.nn.losses import Params
 from jaxstyle.nn.ranking import normalised
 from jaxstyle.runtime import bundle, devices
 from jaxstyle.runtime.errors import UserError
 from jaxstyle.text import tokens
+from jaxstyle.text.edits import Edit
 
 _EAGERNESS = 2.0  # What a strength of e adds to each word's logit of starting an edit.
-_ARRIVED = math.log(0.95)  # A sentence this surely in the target style is left alone, unread.
+
+
+class _Attempt(NamedTuple):
+    text: Prose
+    source: Source
+    found: Found
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -65,6 +74,9 @@ class Seq2Seq:
             )
         return engine.for_inference(self.module, self.base.weights, self.params)
 
+    def open(self) -> None:
+        self.base  # noqa: B018 - it is kept
+
     def can(self, move: Move) -> bool:
         sources = {source for source, target in self.directions if target == move.target}
         return bool(sources) and move.source in {None, move.target, *sources}
@@ -81,28 +93,50 @@ class Seq2Seq:
         self, sentences: Sequence[Sentence], moves: Sequence[Move], options: Options
     ) -> list[Outcome]:
         sources = list(map(Prose.of, sentences))
-        versions = [[each] for each in sources]
-        readable = np.array([self.readable(each.text) for each in sources])
-        chances, already = np.zeros(len(sources)), readable
-        for styles, source, target in moves:
-            before = self.log_chances([own[0].text for own in versions], styles)
-            own_N = before[:, styles.index(target)]
-            already = already & ((source == target) | (own_N == before.max(1)))
-            if options.strength and source != target:
-                rows = np.flatnonzero(readable & ((own_N < _ARRIVED) | (source is not None)))
-                found = self.versions([versions[row][0] for row in rows], target, options)
-                for row, own in zip(rows, found, strict=True):
-                    versions[row] = own or versions[row]
-            after = self.log_chances([own[0].text for own in versions], styles)
-            chances = np.minimum(chances, after[:, styles.index(target)])
-        edits = [
-            [prose.edits(sentence, source, each) for each in own if each.text != source.text]
-            for sentence, source, own in zip(sentences, sources, versions, strict=True)
-        ]
-        return list(map(Outcome, edits, np.exp(chances).tolist(), already.tolist()))
+
+        def edits(n: int, new: Prose) -> list[Edit]:
+            return prose.edits(sentences[n], sources[n], new)
+
+        return drafts.outcomes(sources, moves, functools.partial(self._move, options), edits)
+
+    def _move(self, options: Options, texts: list[Prose], move: Move) -> list[Moved[Prose]]:
+        """The network, not the classifier, says whether a sentence needs a change."""
+        column = move.styles.index(move.target)
+
+        def judged(some: Iterable[Prose]) -> list[float]:
+            return self.log_chances([each.text for each in some], move.styles)[:, column].tolist()
+
+        before = judged(texts)
+        moved = list(map(drafts.unreadable, texts, map(math.exp, before)))
+        rows = [n for n, each in enumerate(texts) if self.readable(each.text)]
+        if move.source == move.target:
+            for n in rows:
+                moved[n] = Moved([], moved[n].left._replace(evidence=gate.GIVEN), True)
+            return moved
+        asked = options if options.strength else Options()
+        tried = self._attempts([texts[n] for n in rows], move.target, asked)
+        after = iter(judged(each.text for own in tried for each in own))
+        for n, own in zip(rows, tried, strict=True):
+            chances = [next(after) for _ in own]
+            if own and own[0].text.text == texts[n].text:
+                left = moved[n].left._replace(evidence=evidence.of_leaving(own[0].found, before[n]))
+                moved[n] = Moved([], left, True)
+            elif options.strength:
+                moved[n].rewrites.extend(
+                    Draft(new, math.exp(chance), evidence.of_rewrite(old, found, before[n], chance))
+                    for (new, old, found), chance in zip(own, chances, strict=True)
+                )
+        return moved
 
     def versions(self, texts: Sequence[Prose], target: str, options: Options) -> list[list[Prose]]:
         """Each text's distinct rewrites, best first; none where it is best left as it is."""
+        tried = zip(texts, self._attempts(texts, target, options), strict=True)
+        return [[each.text for each in own if each.text.text != old.text] for old, own in tried]
+
+    def _attempts(
+        self, texts: Sequence[Prose], target: str, options: Options
+    ) -> list[list[_Attempt]]:
+        """As `versions`, but where a text is best left as it is, that is its one attempt."""
         speller, width = self.base.speller, max(options.beam, options.n_best)
         sources = [speller.source(each.text) for each in texts]
         rows = [n for n, each in enumerate(sources) if len(each.tokens) <= base.MAX_TOKENS]
@@ -114,13 +148,16 @@ class Seq2Seq:
             width,
             _EAGERNESS * math.log(options.strength),
         )
-        results: list[list[Prose]] = [[] for _ in texts]
+        results: list[list[_Attempt]] = [[] for _ in texts]
         for n, scripts in zip(rows, found, strict=True):
-            played = (texts[n].played(sources[n], each.actions, speller) for each in scripts)
-            new = [each for each in played if each]
-            if new and new[0].text != texts[n].text:
-                distinct = {each.text: each for each in new if each.text != texts[n].text}
-                results[n] = list(distinct.values())[: options.n_best]
+            distinct: dict[str, _Attempt] = {}
+            for each in scripts:
+                new = texts[n].played(sources[n], each.actions, speller)
+                if new and (new.text != texts[n].text or not distinct):
+                    distinct.setdefault(new.text, _Attempt(new, sources[n], each))
+            results[n] = list(distinct.values())[
+                : 1 if texts[n].text in distinct else options.n_best
+            ]
         return results
 
     def readable(self, text: str) -> bool:

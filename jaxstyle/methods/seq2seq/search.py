@@ -21,17 +21,21 @@ _SPARE_WORDS = 5  # Looked at beyond the width, in case the likeliest are repeat
 
 
 class Found(NamedTuple):
-    """A finished script, and its log-probability; in greedy search, a rough one."""
+    """A finished script, and the log-probability of each of its steps."""
 
     actions: list[Actions]
-    log_chance: float
+    log_chances: list[float]
+
+    @property
+    def log_chance(self) -> float:
+        return sum(self.log_chances)
 
 
 class _Beam(NamedTuple):
     """Unfinished scripts, all of T steps."""
 
     owner_N: np.ndarray
-    score_N: np.ndarray
+    gains_NxT: np.ndarray
     steps: Steps
     earlier_NxT: np.ndarray  # The places of its steps in the reading.
     actions_NxTx3: np.ndarray
@@ -104,13 +108,13 @@ def _finished(
     first = Steps(*(np.full(count, each, np.int32) for each in script.FIRST))
     empty = np.zeros((count, 0, 3), np.int32)
     beam, wanted_N = (
-        _Beam(np.arange(count), np.zeros(count), first, empty[..., 0], empty),
+        _Beam(np.arange(count), np.zeros((count, 0)), first, empty[..., 0], empty),
         np.full(count, width),
     )
     while len(beam.owner_N):
         states_NxD, places_N, choices = _moves(reading, beam, text, width, eagerness)
         gains_NxC, options = _options(reading, beam, tokens_NxS, states_NxD, choices)
-        totals = (beam.score_N[:, None] + gains_NxC).ravel()
+        totals = (beam.gains_NxT.sum(1, keepdims=True) + gains_NxC).ravel()
         chosen = leaders(np.repeat(beam.owner_N, gains_NxC.shape[1]), totals, width)
         chosen = chosen[np.isfinite(totals[chosen])]
         parents, actions = (
@@ -121,7 +125,7 @@ def _finished(
         steps = script.after(beam.steps, actions, tokens_NxS[beam.owner_N, actions.starts - 1])
         beam = _Beam(
             beam.owner_N,
-            totals[chosen],
+            np.column_stack([beam.gains_NxT, gains_NxC.ravel()[chosen]]),
             Steps(*(each.astype(np.int32) for each in steps)),
             np.column_stack([beam.earlier_NxT, places_N[parents]]),
             np.concatenate([beam.actions_NxTx3, np.column_stack(actions)[:, None]], axis=1),
@@ -130,7 +134,7 @@ def _finished(
         for n in np.flatnonzero(ended).tolist():
             wanted_N[owner := beam.owner_N[n]] -= 1
             played = list(map(Actions._make, beam.actions_NxTx3[n].tolist()))
-            yield owner, Found(played, float(beam.score_N[n]))
+            yield owner, Found(played, beam.gains_NxT[n].tolist())
         short = beam.earlier_NxT.shape[1] < 2 * lengths_N[beam.owner_N] + _SPARE_STEPS
         short &= beam.steps.positions < MAX_TOKENS
         beam = beam.take(~ended & short & (wanted_N[beam.owner_N] > 0))
@@ -162,9 +166,7 @@ def _options(
     writers = np.flatnonzero(write_N > -doubt)
     for rows, _ in engine.batches(len(writers), _WRITERS):
         own = writers[rows]
-        words_NxC[own], tokens_NxC[own] = reading.words(
-            states_NxD[own], width + _SPARE_WORDS, width > 1
-        )
+        words_NxC[own], tokens_NxC[own] = reading.words(states_NxD[own], width + _SPARE_WORDS)
     beside_Nx2 = np.column_stack([beam.steps.tokens, tokens_NxS[beam.owner_N, beam.steps.resumed]])
     words_NxC -= script.repeats(tokens_NxC, np.hstack([beam.actions_NxTx3[..., 0], beside_Nx2]))
     words_NxC -= np.logaddexp(0, -write_N)[:, None]

@@ -40,6 +40,13 @@ class Passage(NamedTuple):
             for text, start, end in tokens
         )
 
+    def span(self, start: int, end: int) -> Span:
+        """A span of the plain text in the user's, less the marks at its two ends."""
+        marks = self.plain.marks
+        first, stop = bisect.bisect(marks, start, key=_AT), bisect.bisect_left(marks, end, key=_AT)
+        first -= bool(first and marks[first - 1].at == start and marks[first - 1].shown)
+        return _position(self.plain, first, start), _position(self.plain, stop, end)
+
     def restored(self, edits: list[Edit]) -> list[Edit] | None:
         """Edits of the plain text as edits of the user's, or None if they would damage it."""
         if self.fixed is None or not edits:
