@@ -15,27 +15,16 @@ from typing import Any, Literal
 import numpy as np
 import sacrebleu
 from etils import epath
-from scipy import stats
 
 import jaxstyle
 from experiments import binary
+from jaxstyle.evaluation import reading
 from jaxstyle.methods.seq2seq.prose import of_text
 from jaxstyle.recipes import assembly
 from jaxstyle.runtime.errors import UserError
 from jaxstyle.text import datasets
 from jaxstyle.text.corpus import CorpusBuilder, read_corpus
 
-GUIDE = """Give every numbered rewrite one letter, as a strict user would.
-G  Grammatical and natural, wholly in the target style, and about the same things.
-N  Unchanged, rightly: there was nothing to change.
-U  Unchanged, though it needed a change.
-B  Broken grammar, or nonsense.
-S  Changed, but the style is wrong, mixed or contradictory.
-M  Facts or topic were changed, dropped or invented beyond what the style needs.
-A rewrite that is the same as its source gets N or U, and no other does. Ignore capitals, and
-faults that the source already had. "5" may stand for any number.
-"""
-_COUNTS_AS = {"right": "GN", "wrong": "BSM"}
 Sources = dict[tuple[str, str], list[str]]  # By source and target style.
 
 
@@ -88,35 +77,14 @@ def bleu(outputs: list[str], references: list[list[str]]) -> float:
     return sacrebleu.corpus_bleu(outputs, columns, lowercase=True).score
 
 
-def sheet(
-    flags: Flags, sources: Sources, systems: dict[str, Sources]
-) -> tuple[str, dict[str, list[int]]]:
-    """The text to read, and the number that each system's rewrite of each source has in it."""
-    rng, key, lines = np.random.default_rng(flags.seed), collections.defaultdict(list), [GUIDE]
-    drawn = [
-        (direction, n)
-        for direction, own in sources.items()
+def items(flags: Flags, sources: Sources, outputs: Sources) -> list[reading.Item]:
+    """A system's rewrites of the sources that are drawn."""
+    rng = np.random.default_rng(flags.seed)
+    return [
+        reading.Item(of_text(own[n]), way[1], of_text(outputs[way][n]))
+        for way, own in sources.items()
         for n in rng.permutation(len(own))[: flags.sources // len(sources)]
     ]
-    numbers = itertools.count(1)
-    for direction, n in (drawn[each] for each in rng.permutation(len(drawn))):
-        texts = {name: of_text(outputs[direction][n]) for name, outputs in systems.items()}
-        shown = {str(text): next(numbers) for text in rng.permutation(sorted(set(texts.values())))}
-        lines.append(f"\nSOURCE ({' to '.join(direction)}): {of_text(sources[direction][n])}")
-        lines += [f"{number}\t{text}" for text, number in shown.items()]
-        for name, text in texts.items():
-            key[name].append(shown[text])
-    return "\n".join(lines) + "\n", key
-
-
-def shares(letters: str) -> dict[str, Any]:
-    """Percentages with Wilson's 95% intervals, and the verdicts themselves."""
-    found: dict[str, Any] = {"verdicts": letters}
-    for name, kinds in _COUNTS_AS.items():
-        test = stats.binomtest(sum(map(letters.count, kinds)), len(letters))
-        found[name] = 100 * test.statistic
-        found[f"{name}_interval"] = [100 * end for end in test.proportion_ci(method="wilson")]
-    return found
 
 
 def run(flags: Flags) -> dict[str, Any]:
@@ -141,18 +109,18 @@ def run(flags: Flags) -> dict[str, Any]:
             for name, outputs in (systems | {"copy": sources}).items()
         }
         systems["people"] = {way: [references[s][0] for s in own] for way, own in sources.items()}
-    text, key = sheet(flags, sources, systems)
+    read = {name: items(flags, sources, outputs) for name, outputs in systems.items()}
+    (sheet,) = reading.sheets(itertools.chain(*read.values()), flags.seed)
     path, answers = flags.workdir / "sheet.txt", flags.workdir / "answers.txt"
     if not answers.exists():
-        binary.write(path, text)
+        binary.write(path, sheet.text)
         print(f"Have {path} read, with the answers in {answers}.", results.get("bleu", ""))
         return results
-    letters = dict(line.split() for line in answers.read_text().splitlines() if line.strip())
-    numbers = {str(number) for own in key.values() for number in own}
-    if path.read_text() != text or letters.keys() != numbers or set(letters.values()) - {*"GNUBSM"}:
+    if path.read_text() != sheet.text:
         raise UserError(f"{answers} must give one letter for each rewrite of this model and seed.")
+    letters = sheet.verdicts(answers.read_text())
     results["reading"] = {
-        name: shares("".join(letters[str(n)] for n in own)) for name, own in key.items()
+        name: reading.shares("".join(letters[item] for item in own)) for name, own in read.items()
     }
     return binary.write_results(flags.workdir, results, start)
 

@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 
 from jaxstyle.runtime.errors import UserError
 from jaxstyle.text import tokens
+from jaxstyle.text.verbs import PAST, PRESENT
 
-PAST, PRESENT = "past", "present"
 MAX_WORDS = 1000
 
 _LONGEST_WORD = 24  # The tagger's time is quadratic in the length of an unknown word.

@@ -22,7 +22,7 @@ from jaxstyle.nn.losses import Params
 from jaxstyle.nn.ranking import normalised
 from jaxstyle.runtime import bundle, devices
 from jaxstyle.runtime.errors import UserError
-from jaxstyle.text import tokens
+from jaxstyle.text import tokens, verbs
 from jaxstyle.text.edits import Edit
 
 _EAGERNESS = 2.0  # What a strength of e adds to each word's logit of starting an edit.
@@ -114,7 +114,9 @@ class Seq2Seq:
                 moved[n] = Moved([], moved[n].left._replace(evidence=gate.GIVEN), True)
             return moved
         asked = options if options.strength else Options()
-        tried = self._attempts([texts[n] for n in rows], move.target, asked)
+        tried = self._attempts(
+            [texts[n] for n in rows], move.target, asked, verbs.is_tense(move.styles)
+        )
         after = iter(judged(each.text for own in tried for each in own))
         for n, own in zip(rows, tried, strict=True):
             chances = [next(after) for _ in own]
@@ -134,7 +136,7 @@ class Seq2Seq:
         return [[each.text for each in own if each.text.text != old.text] for old, own in tried]
 
     def _attempts(
-        self, texts: Sequence[Prose], target: str, options: Options
+        self, texts: Sequence[Prose], target: str, options: Options, tense: bool = False
     ) -> list[list[_Attempt]]:
         """As `versions`, but where a text is best left as it is, that is its one attempt."""
         speller, width = self.base.speller, max(options.beam, options.n_best)
@@ -152,7 +154,7 @@ class Seq2Seq:
         for n, scripts in zip(rows, found, strict=True):
             distinct: dict[str, _Attempt] = {}
             for each in scripts:
-                new = texts[n].played(sources[n], each.actions, speller)
+                new = texts[n].played(sources[n], each.actions, speller, target if tense else None)
                 if new and (new.text != texts[n].text or not distinct):
                     distinct.setdefault(new.text, _Attempt(new, sources[n], each))
             results[n] = list(distinct.values())[

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from jaxstyle.methods.interface import Sentence
 from jaxstyle.methods.seq2seq import script
-from jaxstyle.text import tokens
+from jaxstyle.text import tokens, verbs
 from jaxstyle.text.edits import Edit, apply_edits, edits_for
 
 Spans = list[tuple[int, int]]
@@ -56,10 +56,24 @@ class Prose(NamedTuple):
         return Prose(text, [(n, n + b - a) for n, (a, b) in zip(starts, self.fixed, strict=True)])
 
     def played(
-        self, source: script.Source, actions: Sequence[script.Actions], speller: script.Speller
+        self,
+        source: script.Source,
+        actions: Sequence[script.Actions],
+        speller: script.Speller,
+        tense: str | None = None,
     ) -> "Prose | None":
-        """What a script makes of it, unless that has no word or is not printable."""
+        """What a script makes of it, unless that has no word or is not printable.
+
+        If it is to change the `tense`, it must keep the verbs, and is mended where it can be.
+        """
         changes = script.spans(source, actions, speller)
+        if changes and tense:
+            changes = [
+                (a, b, verbs.mended("".join(source.words[a:b]), text, tense))
+                for a, b, text in changes
+            ]
+            if not verbs.keeps_verbs(self.text, self.rewritten(changes).text, tense):
+                return None
         new = None if changes is None else self.rewritten(changes)
         return new if new and tokens.is_word(new.text) else None
 
