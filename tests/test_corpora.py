@@ -1,6 +1,7 @@
 import argparse
 import dataclasses
 import functools
+import hashlib
 import http.server
 import io
 import socket
@@ -11,16 +12,30 @@ import threading
 import numpy as np
 import pytest
 
+from experiments.starter import corpora as starter
 from jaxstyle import corpora
 from jaxstyle.cli import data, main
-from jaxstyle.corpora import published
+from jaxstyle.corpora import downloads, pairs, published
 from jaxstyle.runtime.errors import UserError
+from jaxstyle.text import datasets
 from jaxstyle.text.corpus import read_corpus
 
 FILES = {  # Dev is longer than a batch of TFDS's parquet writer, which is 100.
     f"{split}.{label}": "".join(f"the {split} {c} was {word} .\n" for c in "zébraz" * copies)
     for split, copies in [("train", 1), ("dev", 20), ("test", 1)]
     for label, word in enumerate(["bad", "good"])
+}
+
+REVIEWS = (
+    "Sentiment\tText\tbatch_id\n"
+    'Positive\t"We saw ""Zoë"" in {0}.<br /><br />The {0} cast was superb. Yes!"\t4\n'
+    'Negative\t"We saw ""Zoë"" in {0}.<br /><br />The {0} cast was dull. No!"\t4\n'
+)
+TABLES = {
+    "paradetox.tsv": "toxic\tneutral1\tneutral2\tneutral3\n"
+    + "".join(f"darn , page p{n}x isn 't up .\tPage p{n}x isn't up.\t\t\n" for n in range(60)),
+    "train_paired.tsv": REVIEWS.format("Paris"),
+    "dev_paired.tsv": REVIEWS.format("Rome"),
 }
 
 
@@ -44,7 +59,7 @@ def server(tmp_path, monkeypatch):
     server.url = f"http://127.0.0.1:{server.server_port}"
     server.files = {f"/sentiment.{name}": text.encode() for name, text in FILES.items()}
     server.asked, server.missing_bytes, elsewhere = [], 0, []
-    blobs = {name: published.blob_hash(text.encode()) for name, text in FILES.items()}
+    blobs = {name: downloads.blob_hash(text.encode()) for name, text in FILES.items()}
     for name, real in corpora.PUBLISHED.items():
         assert real.blobs.keys() == blobs.keys()
         local = dataclasses.replace(real, url=server.url, blobs=blobs)
@@ -67,6 +82,16 @@ def server(tmp_path, monkeypatch):
     server.shutdown()
     server.server_close()
     assert not elsewhere
+
+
+@pytest.fixture
+def tables(server, monkeypatch):
+    """Serves both corpora of pairs too."""
+    server.files |= {f"/{name}": text.encode() for name, text in TABLES.items()}
+    for name, real in corpora.PAIRS.items():
+        blobs = {file: downloads.blob_hash(TABLES[file].encode()) for file in real.blobs}
+        local = dataclasses.replace(real, url=server.url, blobs=blobs)
+        monkeypatch.setitem(corpora.PAIRS, name, local)
 
 
 @pytest.fixture
@@ -115,7 +140,7 @@ def read_data(*arguments):
 
 
 def test_the_hash_is_gits():
-    assert published.blob_hash(b"hello\n") == "ce013625030ba8dba906f756967f9e9ca394464a"
+    assert downloads.blob_hash(b"hello\n") == "ce013625030ba8dba906f756967f9e9ca394464a"
 
 
 @pytest.mark.parametrize("name", corpora.PUBLISHED)
@@ -170,6 +195,79 @@ def test_a_cache_that_cannot_be_written_is_one_message(server, tmp_path):
     (tmp_path / "cache").write_text("a file")
     with pytest.raises(UserError, match=r"Cannot keep shen_yelp.*JAXSTYLE_CACHE"):
         read_corpus(["shen_yelp"])
+    assert not server.asked
+
+
+def test_paradetox_is_split_by_digest_and_is_downloaded_once(tables, server):
+    corpus = read_data("--pairs=tone=paradetox", "--encoding=utf-16")
+    assert set(corpus.attributes["tone"]) == {"toxic", "neutral"}
+    assert datasets.from_pairs("paradetox").pairs == corpus.pairs
+    assert server.asked == ["/paradetox.tsv"]
+    sources = [f"darn, page p{n}x isn't up." for n in range(60)]
+    sources.sort(key=lambda text: hashlib.sha1(text.encode()).digest())
+    found = [[pair.source for pair in corpus.pairs[split]] for split in ("test", "dev", "train")]
+    kept = [source for split in found for source in split]
+    assert all(found) and len(kept) < len(sources) and kept == sources[-len(kept) :]
+
+
+def test_paradetox_loses_loose_spaces_and_idle_rewrites():
+    rows = [
+        ["it 's ( so )  darn bad !", "It's (so) darn bad!", "keep 'em , 5 %", ""],
+        ["it's (so) darn bad!", "keep 'em, 5 %", "It is bad.", ""],
+    ]
+    found = [pair for split in pairs.split_by_source(rows).values() for pair in split]
+    assert found == [("it's (so) darn bad!", new) for new in ("keep 'em, 5 %", "It is bad.")]
+
+
+def test_imdb_reviews_become_pairs_of_sentences(tables):
+    found = read_data("--pairs=imdb_pairs").pairs
+    for split, city in ("train", "Paris"), ("dev", "Rome"):
+        both = f"The {city} cast was dull.", f"The {city} cast was superb."
+        assert found[split] == [(*both, "negative", "positive")]
+    assert starter.training_pairs("imdb_pairs") == found["train"]
+    sentences = starter.training_sentences("imdb_pairs")
+    assert sentences == [*found["train"][0][:2], 'We saw "Zoë" in Paris.']
+
+
+def test_a_damaged_table_of_pairs_leaves_nothing(tables, server, tmp_path):
+    server.files["/dev_paired.tsv"] += b"more"
+    with pytest.raises(UserError, match=r"Cannot download imdb_pairs.*arrived damaged"):
+        read_data("--pairs=imdb_pairs")
+    assert not [path for path in tmp_path.rglob("*") if path.is_file()]
+
+
+def test_a_name_under_the_wrong_flag_is_refused_and_a_local_table_wins(tables, server, tmp_path):
+    with pytest.raises(UserError, match="as --pairs=paradetox"):
+        read_data("--data=paradetox")
+    with pytest.raises(UserError, match="as --data=shen_yelp"):
+        read_data("--pairs=shen_yelp")
+    (tmp_path / "paradetox").mkdir()
+    (tmp_path / "paradetox/train.csv").write_text("a,b\nGo home now,Please go home\n")
+    assert read_data("--pairs=paradetox").attributes == {"style": ("a", "b")}
+    assert not server.asked
+
+
+def test_the_starter_reads_a_local_folder_as_it_does_downloads(
+    tables, server, tmp_path, monkeypatch
+):
+    treebank = b"# sent_id = 1\n# text = It rains.\n1\tIt\n\n"
+    server.files[f"/{starter.EWT_FILE}"] = treebank
+    monkeypatch.setattr(starter, "EWT_URL", server.url)
+    monkeypatch.setattr(starter, "EWT_BLOB", downloads.blob_hash(treebank))
+    fetched = {name: starter.training_sentences(name) for name in starter.FOLDERS}
+    assert fetched["ud_ewt"] == ["It rains."]
+    assert fetched["shen_yelp"][0] == "The train z was bad."
+    server.asked.clear()
+    for name, folder in starter.FOLDERS.items():
+        (tmp_path / "cache/corpora" / name).rename(tmp_path / folder)
+        assert starter.training_sentences(name, tmp_path) == fetched[name]
+    for read, name, cause in [
+        (starter.training_pairs, "ud_ewt", "no pairs"),
+        (starter.training_sentences, "gum", "no corpus"),
+        (starter.training_sentences, "paradetox", "train.csv"),
+    ]:
+        with pytest.raises(UserError, match=cause):
+            read(name, tmp_path / "absent")
     assert not server.asked
 
 

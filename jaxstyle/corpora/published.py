@@ -1,20 +1,15 @@
 """Corpora that are downloaded by name, as files that are checked against their hashes."""
 
 import dataclasses
-import hashlib
-import io
 import os
 import pathlib
-import sys
-import tempfile
 from collections.abc import Iterator, Mapping
 
-from jaxstyle.runtime.cache import cache_folder
+from jaxstyle.corpora.downloads import fetch, kept_folder
+from jaxstyle.corpora.pairs import PAIRS
 from jaxstyle.runtime.errors import UserError
 
 STYLES = ("negative", "positive")  # Of the files that end in .0 and .1.
-
-_TIMEOUT_SECONDS = 30
 
 
 @dataclasses.dataclass(frozen=True)
@@ -63,54 +58,22 @@ def is_published(source: str) -> bool:
 
 def locate(source: str) -> pathlib.Path:
     """The path that a source means: for a published corpus its folder, made on first use."""
+    if source in PAIRS and not os.path.exists(source):
+        raise UserError(f"{source} is a corpus of pairs. Give it as --pairs={source}.")
     if not is_published(source):
         return pathlib.Path(os.path.expanduser(source))
-    folder = cache_folder("corpora") / source
-    try:
-        if not folder.is_dir():
-            _write_folder(source, folder)
-    except OSError as error:
-        raise UserError(
-            f"Cannot keep {source} in {folder}: {error.strerror}. "
-            "Set JAXSTYLE_CACHE to a folder that can be written."
-        ) from error
-    return folder
+    files = (
+        (f"{split}.{style}.txt", "\n".join([*lines, ""]))
+        for split, style, lines in download(source)
+    )
+    return kept_folder(source, files)
 
 
 def download(name: str) -> Iterator[tuple[str, str, list[str]]]:
     """Yields the split, style and lines of each file of a published corpus."""
-    import pooch
-
     published = PUBLISHED[name]
-    fetch = pooch.HTTPDownloader(progressbar=sys.stderr.isatty(), timeout=_TIMEOUT_SECONDS)
     for file, blob in published.blobs.items():
-        url, content = f"{published.url}/sentiment.{file}", io.BytesIO()
-        try:
-            fetch(url, content, None)
-        except OSError as error:
-            raise UserError(f"Cannot download {name} from {url}: {error}") from error
-        # pooch cannot check this hash, which is the only one that the authors' repositories give.
-        if (found := blob_hash(content.getvalue())) != blob:
-            raise UserError(
-                f"Cannot download {name}: {url} arrived damaged. Its hash is {found}, not {blob}."
-            )
+        content = fetch(name, f"{published.url}/sentiment.{file}", blob)
         split, label = file.split(".")
-        lines = [line.decode(errors="replace") for line in content.getvalue().splitlines()]
+        lines = [line.decode(errors="replace") for line in content.splitlines()]
         yield split, STYLES[int(label)], lines
-
-
-def blob_hash(content: bytes) -> str:
-    """What `git hash-object` prints for a file."""
-    return hashlib.sha1(b"blob %d\0%b" % (len(content), content)).hexdigest()
-
-
-def _write_folder(name: str, folder: pathlib.Path) -> None:
-    """Writes a published corpus as SPLIT.STYLE.txt files, which appear together or not at all."""
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-        print(f"Downloading {name}, once, to {folder}.", file=sys.stderr)
-        (draft := pathlib.Path(scratch, name)).mkdir()
-        for split, style, lines in download(name):
-            (draft / f"{split}.{style}.txt").write_text("\n".join([*lines, ""]), "utf-8")
-        if not folder.is_dir():  # Another process may have been faster.
-            draft.rename(folder)

@@ -4,12 +4,13 @@ import os
 import pathlib
 from collections.abc import Iterable, Mapping
 
+from jaxstyle import corpora
 from jaxstyle.runtime.errors import UserError
 from jaxstyle.text import files, labelled
 from jaxstyle.text.corpus import DEFAULT_ATTRIBUTE, SPLITS, Corpus, CorpusBuilder, sources
 from jaxstyle.text.files import lines
 from jaxstyle.text.labelled import Labels
-from jaxstyle.text.pairs import tables
+from jaxstyle.text.pairs import published, tables
 
 Pairs = lines.Path | Mapping[str, Iterable[str | Iterable[str]]]
 
@@ -49,8 +50,9 @@ def from_pairs(pairs: Pairs, both_ways: bool = False, encoding: str | None = Non
 
     Args:
         pairs: A table whose header names the styles of the sources and of the rewrites; a folder
-            of such tables named train, dev and test; or `{"toxic": [...], "neutral": [...]}`,
-            where an item of the second list may be a list of several rewrites.
+            of such tables named train, dev and test; the name `paradetox` or `imdb_pairs`; or
+            `{"toxic": [...], "neutral": [...]}`, where an item of the second list may be a list
+            of several rewrites.
     """
     builder = CorpusBuilder()
     add_pairs(builder, pairs, both_ways=both_ways, encoding=encoding)
@@ -93,6 +95,10 @@ def add_pairs(
     if not isinstance(pairs, str | os.PathLike):
         builder.add_pairs(tables.from_lists(pairs), "the pairs", attribute, split, both_ways)
         return
+    if isinstance(pairs, str) and corpora.is_published_pairs(pairs):
+        pairs, encoding = published.folder(pairs), None
+    elif isinstance(pairs, str) and corpora.is_published(pairs):
+        raise UserError(f"{pairs} has no pairs. Give it as --data={pairs}.")
     found = {(path := pathlib.Path(pairs).expanduser()): split}
     if path.is_dir():
         stems = {file: file.name.removesuffix(".gz").rpartition(".")[0] for file in path.iterdir()}
