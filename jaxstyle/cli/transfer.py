@@ -1,11 +1,12 @@
 """`jaxstyle transfer`: rewrites arguments, a file or a pipe."""
 
 import argparse
+import collections
 import functools
 import json
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 import jaxstyle
@@ -23,12 +24,21 @@ if TYPE_CHECKING:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("texts", nargs="*", metavar="TEXT", help="what to rewrite (default: standard input)")
-    add("--to", required=True, metavar="STYLE", help="the target style, or several: positive,past")
+    aim = parser.add_mutually_exclusive_group(required=True).add_argument
+    aim("--to", metavar="STYLE", help="the target style, or several: positive,past")
+    aim("--flip", metavar="ATTRIBUTE", help="send each text to the style that it lacks: sentiment")
+    aim("--to_column", metavar="NAME", help="the column of a table that has each row's target")
     add("--from", dest="source", metavar="STYLE", help="the input's style (default: inferred)")
     options.add_model(parser)
     add("--method", choices=METHODS, help="default: the model's first")
     add("--strength", type=float, metavar="X", help="above 1 favours style, below 1 content")
     add("--beam", type=int, metavar="N", help="the beam width, for a method that has one")
+    add(
+        "--min_quality",
+        type=float,
+        metavar="P",
+        help="fail a sentence whose rewrite is less likely than this to be right; 0 fails none",
+    )
     add(
         "--protect",
         action="append",
@@ -47,7 +57,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--format",
         choices=["plain", "jsonl"],
         default="plain",
-        help="plain: the input with its texts rewritten; jsonl: also edits, confidence and status",
+        help="plain: the input with its texts rewritten; jsonl: also edits, status and quality",
     )
     add("--n_best", type=int, metavar="N", help="with --format=jsonl, list the N best rewrites")
 
@@ -65,38 +75,43 @@ def run(args: argparse.Namespace) -> None:
     cache.enable_compilation_cache()
     model = jaxstyle.load(args.model)
     settings = options.given(args, "to", "source", "method", "strength", "beam", "n_best")
-    settings |= options.given(args, "protect")
-    model.rewrite([], **settings)  # Refuses bad settings before waiting for any input.
-    method = model.methods[model.method_for(args.to, args.source, args.method)]
+    settings |= options.given(args, "flip", "min_quality", "protect")
+
+    def rewritten(rows: Sequence[Sequence[str]]) -> list["Rewrite"]:
+        own = {"targets": [row[1] for row in rows]} if args.to_column else {}
+        return model.rewrite([row[0] for row in rows], **settings, **own)
+
+    rewritten([])  # Refuses bad settings before waiting for any input.
     if reads and not args.texts and args.input is None and sys.stdin.isatty():
         options.say("Type a text and press Enter. Ctrl-D ends.")
 
     render = _as_json if args.format == "jsonl" else _as_read
-    total = failed = 0
+    counts = collections.Counter[str]()
     batch: list[Record] = []
 
-    def next_texts() -> list[str] | None:
+    def next_rows() -> list[tuple[str, ...]] | None:
         batch[:] = next(batches, [])
-        if batch and not total and not args.texts and _is_unnamed_table(batch[0]):
+        if batch and not counts and not args.texts and _is_unnamed_table(batch[0]):
             options.say(
                 "This looks like a table, but each whole line is being rewritten. "
                 "To rewrite one column, add --text_column=NAME."
             )
-        return [record.values[0] for record in batch if record.values] if batch else None
+        return [record.values for record in batch if record.values] if batch else None
 
-    while (texts := hosts.first(next_texts)) is not None:
-        rewrites = model.rewrite(texts, **settings)
+    while (rows := hosts.first(next_rows)) is not None:
+        rewrites = rewritten(rows)
         remaining = iter(rewrites)
         sys.stdout.writelines(render(r, next(remaining) if r.values else None) for r in batch)
         sys.stdout.flush()
-        total += len(rewrites)
-        failed += sum(rewrite.status == "failed" for rewrite in rewrites)
-    if reads and failed and args.format == "plain":
-        options.say(
-            f"No rewrite was found for {failed:,} of {total:,} texts, which are unchanged. "
-            "--format=jsonl shows which"
-            + ("; a higher --strength rewrites more." if "strength" in method.options else ".")
-        )
+        counts.update(rewrite.status for rewrite in rewrites)
+    if reads and args.format == "plain" and (counts["failed"] or counts["partial"]):
+        options.say(_failures(counts))
+
+
+def _failures(counts: "collections.Counter[str]") -> str:
+    fates = {"failed": "failed, and are unchanged", "partial": "still hold a sentence that failed"}
+    told = [f"{counts[k]:,} of {counts.total():,} texts {v}" for k, v in fates.items() if counts[k]]
+    return f"{'; '.join(told)}. --format=jsonl shows which; a lower --min_quality rewrites more."
 
 
 def _check_input(args: argparse.Namespace) -> None:
@@ -104,8 +119,8 @@ def _check_input(args: argparse.Namespace) -> None:
         if not args.input and sys.stdin is None:
             raise UserError("Standard input is closed. Give texts as arguments, or --input=FILE.")
         outputs.check_not_printing_to(args.input or sys.stdin.fileno())
-    elif args.input or args.text_column:
-        raise UserError("Give texts as arguments, or --input and --text_column, but not both.")
+    elif args.input or args.text_column or args.to_column:
+        raise UserError("Give texts as arguments, or an --input and its columns, but not both.")
     elif (
         len(args.texts) == 1
         and os.path.splitext(args.texts[0])[1]
@@ -117,7 +132,11 @@ def _check_input(args: argparse.Namespace) -> None:
 def _records(args: argparse.Namespace) -> Iterable[Record]:
     if args.texts:
         return [files.line_record(f"{text}\n") for text in args.texts]
-    return files.read_texts(args.input or sys.stdin.fileno(), args.text_column, args.encoding)
+    source = args.input or sys.stdin.fileno()
+    if args.to_column:
+        columns = [args.text_column or files.TEXT_COLUMN, args.to_column]
+        return files.read_table(source, columns, args.encoding)
+    return files.read_texts(source, args.text_column, args.encoding)
 
 
 def _is_unnamed_table(first: Record) -> bool:
@@ -136,6 +155,10 @@ def _as_json(record: Record, rewrite: "Rewrite | None") -> str:
         "text": rewrite.text,
         "status": rewrite.status,
         "confidence": round(float(rewrite.confidence), 4),
+        "quality": round(rewrite.quality, 4),
+        "to": rewrite.to,
+        "method": rewrite.method,
+        "sentences": [s._asdict() | {"quality": round(s.quality, 4)} for s in rewrite.sentences],
         "edits": [edit._asdict() for edit in rewrite.edits],
         "alternatives": rewrite.alternatives,
     }

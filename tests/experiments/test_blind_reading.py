@@ -19,9 +19,12 @@ def test_verdicts_on_an_unnamed_sheet_go_to_their_systems(tmp_path):
     assert 0 < blind_reading.run(flags)["bleu"]["copy"] < 100
     text = (tmp_path / "sheet.txt").read_text()
     assert not re.search("edit|people", text)
-    letters = [f"{n} {'GB'['adored' not in line]}" for n, line in re.findall(r"(\d+)\t(.*)", text)]
+    letters = [
+        f"{n} {'G' if 'adored' in line else 'U' if 'unchanged' in line else 'B'}"
+        for n, line in re.findall(r"(\d+)\t(.*)", text)
+    ]
     (tmp_path / "answers.txt").write_text("\n".join(letters[1:]))
-    with pytest.raises(UserError, match="one letter for each"):
+    with pytest.raises(UserError, match="Rewrite 1 needs one of"):
         blind_reading.run(flags)
     (tmp_path / "answers.txt").write_text("\n".join(letters))
     reading = blind_reading.run(flags)["reading"]
