@@ -81,3 +81,15 @@ def _varied(pair: Pair, rng: np.random.Generator) -> Pair:
     elif chance < _UNTIDY:
         old, new = old.removesuffix("."), new.removesuffix(".")
     return pair._replace(source=old, target=lessons.in_the_case_of(old, new))
+
+
+def by_style(pairs: Iterable[Written], tense: Iterable[Pair]) -> dict[str, list[str]]:
+    """Sentences that are wholly in a style, for the classifier."""
+    found: dict[str, list[str]] = {style: [] for style in STYLES}
+    for _, old, style, to, new in pairs:
+        for text, own in ((old, style), (new, to)):
+            found.get(own, []).append(text)
+    for old, new, source, target in tense:
+        found[target].append(new)
+        found[source] += [old] * (old != new)
+    return found
