@@ -1,23 +1,21 @@
-"""Rebuilds the starter model. It needs the `tense` extra.
+"""Rebuilds the starter model. It needs the `starter` extra.
 
-    python -m experiments.starter --flagfile=experiments/flags/starter.flags \\
-        --data=YELP_FOLDER --workdir=DIR
-    rm jaxstyle/starter/* && cp DIR/model/* jaxstyle/starter/
+python -m experiments.starter --flagfile=experiments/flags/starter.flags --workdir=DIR
 """
 
 import dataclasses
+import pathlib
 import tempfile
-import time
-from typing import Any
+from typing import Literal
 
 from etils import epath
 
+import jaxstyle
 from experiments import binary, label_tense
+from experiments.starter import corpora, lessons, rounds
 from jaxstyle.methods.interface import Method
 from jaxstyle.recipes import assembly, autoencoder, editor, ns
-from jaxstyle.recipes.quality import measure
 from jaxstyle.recipes.word_corpus import WordCorpus
-from jaxstyle.runtime import hosts
 from jaxstyle.text.corpus import read_corpus
 
 _EXAMPLES = 4  # Of each style: the package carries no more of the corpus than these.
@@ -25,32 +23,35 @@ _EXAMPLES = 4  # Of each style: the package carries no more of the corpus than t
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Flags:
-    """A model of sentiment and tense.
+    """The starter: an adapter for all of its styles, and edit and NS for sentiment and tense.
 
     Attributes:
-        data: A sentiment corpus folder. A tagger adds the tense labels.
-        workdir: Receives results.json and model/. The same command resumes.
+        workdir: A local folder that receives model/. The same command resumes.
+        data: A folder of corpora, to use in place of the downloads.
+        only: Trains the adapter alone, and keeps the rest of the installed starter.
         editor_epochs: The editor's passes over the corpus.
         autoencoder_epochs: The autoencoder's.
         autoencoder_size: Of its semantic vector.
     """
 
-    data: str
-    workdir: epath.Path
+    workdir: pathlib.Path
+    data: str | None = None
+    only: Literal["seq2seq"] | None = None
     editor_epochs: float
     autoencoder_epochs: float
     autoencoder_size: int
 
 
-def run(flags: Flags) -> dict[str, Any]:
-    start, tense = time.monotonic(), flags.workdir / "tense"
-    binary.claim(flags.workdir, binary.settings(flags))
-    if not hosts.first(tense.exists):
-        label_tense.main(label_tense.Flags(data=flags.data, out=str(tense)))
-    with tempfile.TemporaryDirectory() as local:  # A corpus cannot be read from a bucket.
-        for path in tense.iterdir():
-            path.copy(epath.Path(local, path.name))
-        data = WordCorpus.of(read_corpus([f"sentiment={flags.data}", f"tense={local}"]))
+def of_words(flags: Flags) -> jaxstyle.Model:
+    """From Yelp's sentences, to which a tagger adds the tense labels."""
+    yelp = str(
+        pathlib.Path(flags.data, corpora.FOLDERS["shen_yelp"]) if flags.data else "shen_yelp"
+    )
+    if not (tense := flags.workdir / "tense").exists():
+        with tempfile.TemporaryDirectory(dir=flags.workdir) as scratch:
+            label_tense.main(label_tense.Flags(data=yelp, out=f"{scratch}/tense"))
+            pathlib.Path(scratch, "tense").rename(tense)
+    data = WordCorpus.of(read_corpus([f"sentiment={yelp}", f"tense={tense}"]))
     edit = dataclasses.replace(editor.sized(data), epochs=flags.editor_epochs)
     coder = autoencoder.Settings(
         size=flags.autoencoder_size, vector_size=edit.vector_size, epochs=flags.autoencoder_epochs
@@ -62,10 +63,17 @@ def run(flags: Flags) -> dict[str, Any]:
     }
     settings = {"editor": dataclasses.asdict(edit), "autoencoder": dataclasses.asdict(coder)}
     model = assembly.assemble(data.corpus, methods, settings | {"seed": 0}, keep_examples=True)
-    model = dataclasses.replace(model, quality=measure(model, data.corpus))
     examples = {name: each[:_EXAMPLES] for name, each in model.examples.items()}
-    dataclasses.replace(model, examples=examples).save(flags.workdir / "model")
-    return binary.write_results(flags.workdir, {"settings": model.settings, **model.quality}, start)
+    return dataclasses.replace(model, examples=examples)
+
+
+def run(flags: Flags) -> None:
+    binary.claim(epath.Path(flags.workdir), binary.settings(flags))
+    words = jaxstyle.load() if flags.only else of_words(flags)
+    methods = {"seq2seq": rounds.train(flags.data, flags.workdir)}
+    methods |= {name: words.methods[name] for name in ("edit", "ns")}
+    model = dataclasses.replace(words, attributes=lessons.ATTRIBUTES, methods=methods, quality={})
+    model.save(flags.workdir / "model")
 
 
 if __name__ == "__main__":
