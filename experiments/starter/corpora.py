@@ -32,6 +32,16 @@ def training_sentences(name: str, local: lines.Path | None = None) -> list[str]:
     return [written_out(text, name) for text in _texts(name, local)]
 
 
+def other_sentences(local: lines.Path | None = None) -> list[str]:
+    """Shen et al.'s dev and test, from which many of the written pairs' sentences come.
+
+    They hold Li et al.'s test sentences too, so they only serve to look up hashes.
+    """
+    folder = _folder("shen_yelp", local)
+    paths = [] if local else [*folder.glob("dev.*.txt"), *folder.glob("test.*.txt")]
+    return [written_out(text, "shen_yelp") for path in paths for text in _lines(path)]
+
+
 def training_pairs(name: str, local: lines.Path | None = None) -> list[Pair]:
     """Those of `paradetox`, toxic to neutral, or of `imdb_pairs`, negative to positive."""
     if name not in corpora.PAIRS:

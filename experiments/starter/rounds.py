@@ -1,7 +1,9 @@
 """Trains the starter's adapter: on public pairs, then on each round of written ones."""
 
+import itertools
 import json
 import pathlib
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -29,8 +31,8 @@ class Round(NamedTuple):
 ROUNDS = [Round(range(4500), 0.0, 1e-3)]
 
 
-def written_rounds(sentences: dict[str, list[str]], count: int) -> list[list[Written]]:
-    known = {written.digest(text): text for own in sentences.values() for text in own}
+def written_rounds(sentences: Iterable[str], count: int) -> list[list[Written]]:
+    known = {written.digest(text): text for text in sentences}
     found = [written.read(written.FOLDER / f"round_{n + 1}.csv", known) for n in range(count)]
     if lost := sum(missing for _, missing in found):
         clock.say(f"{lost:,} written pairs are left out, as the corpora lack their sentences.")
@@ -50,8 +52,10 @@ def train(data: str | None, workdir: pathlib.Path, count: int = len(ROUNDS)) -> 
     """The method after `count` written rounds. It resumes from the checkpoints in `workdir`."""
     pretrained, params = base.find(), None
     sentences = {name: corpora.training_sentences(name, data) for name in corpora.FOLDERS}
-    files, tense = written_rounds(sentences, count), tense_pairs(sentences, workdir / "tense.json")
-    del sentences
+    files = written_rounds(
+        itertools.chain(*sentences.values(), corpora.other_sentences(data)), count
+    )
+    tense = tense_pairs(sentences, workdir / "tense.json")
 
     def passed(n: int, pairs: list[Pair], rate: float) -> Params:
         settings, folder = adapter.Settings(epochs=1, learning_rate=rate), workdir / f"round{n}"
