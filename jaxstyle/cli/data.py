@@ -1,6 +1,7 @@
 """The flags that describe a corpus, for every command that reads one."""
 
 import argparse
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from jaxstyle import corpora
@@ -67,17 +68,19 @@ def is_given(args: argparse.Namespace) -> bool:
     return bool(args.style or args.data or args.pairs)
 
 
-def read(args: argparse.Namespace, pairs_split: str = "train") -> "Corpus":
+def read(
+    args: argparse.Namespace, pairs_split: str = "train", train_pairs: Sequence[str] = ()
+) -> "Corpus":
     """The corpus that --style, --data and --pairs describe. A table of pairs is `pairs_split`."""
     from jaxstyle.text import datasets
     from jaxstyle.text.corpus import CorpusBuilder, read_corpus, split_spec
 
-    if not is_given(args):
+    if not (is_given(args) or train_pairs):
         raise UserError(
             "Give the data: --data=FILE_OR_FOLDER, --style=NAME=FILE for each style, "
             "or --pairs=FILE."
         )
-    if args.both_ways and not args.pairs:
+    if args.both_ways and not (args.pairs or train_pairs):
         raise UserError("--both_ways reverses pairs, but there is no --pairs.")
     labels: dict[str, list[str]] = {}
     for style, group in args.labels:
@@ -86,7 +89,8 @@ def read(args: argparse.Namespace, pairs_split: str = "train") -> "Corpus":
     builder, encoding = CorpusBuilder(), args.encoding
     for style, path in args.style:
         datasets.add_texts(builder, style, datasets.read_examples(path, args.text_column, encoding))
-    for attribute, source in map(split_spec, args.pairs):
+    for spec, split in [(s, pairs_split) for s in args.pairs] + [(s, "train") for s in train_pairs]:
+        attribute, source = split_spec(spec)
         if not source:
             raise UserError("--pairs names no file.")
         datasets.add_pairs(
@@ -94,7 +98,7 @@ def read(args: argparse.Namespace, pairs_split: str = "train") -> "Corpus":
             source,
             attribute,
             both_ways=args.both_ways,
-            split=pairs_split,
+            split=split,
             encoding=encoding,
         )
     columns = args.text_column, args.label_column

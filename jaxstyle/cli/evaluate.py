@@ -2,15 +2,20 @@
 
 import argparse
 import os
+from collections.abc import Collection
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from jaxstyle.cli import data, options, outputs
 from jaxstyle.runtime.errors import UserError
+from jaxstyle.text.files.records import fold
 
 if TYPE_CHECKING:
-    from jaxstyle.evaluation.task import Task
+    from jaxstyle.evaluation.models import Contestant
+    from jaxstyle.evaluation.task import Direction, Task
     from jaxstyle.text.corpus import Corpus
+
+_STARTER = "starter"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,9 +27,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="DIR",
-        help="a model that rewrites the sentences now, as one more system; repeat for several",
+        help="a model that rewrites the sentences now, as one more system, or `starter`; "
+        "repeat for several",
     )
     add("--beam", type=whole_number, metavar="N", help="the beam width of those models")
+    add(
+        "--min_quality",
+        type=float,
+        metavar="P",
+        help="they fail a sentence whose rewrite is less likely than this to be right",
+    )
+    add(
+        "--model_style",
+        type=_pair,
+        action="append",
+        metavar="STYLE=NAME",
+        help="their name for a style of the data, as in neutral=nontoxic; repeat for several",
+    )
     add(
         "--references",
         type=options.path,
@@ -68,6 +87,13 @@ def add_task(parser: argparse.ArgumentParser, needs_outputs: bool = True) -> Non
     data.add_arguments(parser)
     add = parser.add_argument
     add(
+        "--train_pairs",
+        action="append",
+        default=[],
+        metavar="[ATTRIBUTE=]FILE",
+        help="pairs for the judges to learn from; here --pairs is the test set, with references",
+    )
+    add(
         "--outputs",
         action="append",
         required=needs_outputs,
@@ -90,40 +116,32 @@ def add_task(parser: argparse.ArgumentParser, needs_outputs: bool = True) -> Non
 
 
 def run(args: argparse.Namespace) -> None:
-    from jaxstyle.evaluation import evaluate, outside, report, tables
+    from jaxstyle.evaluation import evaluate, report, suite, tables
     from jaxstyle.evaluation.task import Task
     from jaxstyle.runtime.cache import enable_compilation_cache
 
-    if not args.outputs and not args.model and not args.write_sources:
-        raise UserError("Give a system to score: --outputs=PREFIX or --model=DIR.")
-    if args.label and not args.outside_classifier:
-        raise UserError(
-            "--label needs --outside_classifier. To map a table's labels, use --labels."
-        )
-    if args.beam is not None and not args.model:
-        raise UserError("--beam needs --model.")
+    _check(args)
     systems: dict[str, Any] = named_systems(args.outputs)
-    outputs.check((args.json, outputs.SCORES), (args.report, outputs.SCORES_PAGE))
-    corpus = data.read(args)
-    settings = selection(args, corpus)
-    whole = Task.of(corpus, {"": {}}, **settings)
+    corpus, chosen = selection(args)
     if args.write_sources:
-        _write_sources(whole, args.write_sources)
+        _write_sources(Task.of(corpus, {"": {}}, **chosen), args.write_sources)
         if not systems and not args.model:
             return
-    settings |= options.given(args, "seed", "against", "resamples")
-    settings |= options.given(args, "references", "classifier_only", "vectors", "lexicon")
-    if name := args.outside_classifier:
-        settings["outside_classifier"] = outside.OutsideClassifier(name, dict(args.label))
-    if name := args.outside_language_model:
-        settings["outside_language_model"] = outside.OutsideLanguageModel(name)
     enable_compilation_cache()
-    for folder in args.model:
-        if str(folder) in systems:
-            raise UserError(f"Two systems have the name {folder}.")
-        systems[str(folder)] = _rewrites(folder, whole, args)
-    _warn_if_shifted(Task.of(corpus, systems, **selection(args, corpus)), args.references or [])
-    evaluation = evaluate(corpus, systems, **settings)
+    task = Task.of(corpus, {"": {}} if args.model else systems, **chosen)
+    models = _models(args, task, systems)
+    chosen["directions"] = _shared_directions(task, models, asked=bool(args.directions))
+    task = Task.of(corpus, {"": {}}, **chosen)
+    if (absent := suite.why_no_judges(task)) and args.report:
+        raise UserError(f"--report shows what the judges find. {absent}")
+    settings, failures = _settings(args), {}
+    _warn_if_shifted(task, args.references or [])
+    for model in models:
+        systems[model.name], failures[model.name] = model.rewrite(
+            task, **options.given(args, "beam", "min_quality")
+        )
+    evaluation = evaluate(corpus, systems, **chosen, **settings)
+    evaluation.summary.update({"models": failures} if failures else {})
     if args.json:
         outputs.write_json(args.json, outputs.SCORES, evaluation.summary)
     if args.report:
@@ -131,16 +149,54 @@ def run(args: argparse.Namespace) -> None:
     print(tables.terminal(evaluation.summary))
 
 
-def selection(args: argparse.Namespace, corpus: "Corpus") -> dict[str, Any]:
-    """Which sentences the flags of `add_task` mean."""
-    return {"split": corpus.final_split} | options.given(args, "split", "limit", "directions")
+def _check(args: argparse.Namespace) -> None:
+    if not args.outputs and not args.model and not args.write_sources:
+        raise UserError("Give a system to score: --outputs=PREFIX or --model=DIR.")
+    if args.label and not args.outside_classifier:
+        raise UserError(
+            "--label needs --outside_classifier. To map a table's labels, use --labels."
+        )
+    if not args.model and (idle := options.given(args, "beam", "min_quality", "model_style")):
+        raise UserError(f"--{min(idle)} needs --model.")
+    outputs.check((args.json, outputs.SCORES), (args.report, outputs.SCORES_PAGE))
+
+
+def _settings(args: argparse.Namespace) -> dict[str, Any]:
+    """How to score."""
+    from jaxstyle.evaluation import outside
+
+    settings = options.given(args, "seed", "against", "resamples")
+    settings |= options.given(args, "references", "classifier_only", "vectors", "lexicon")
+    if name := args.outside_classifier:
+        settings["outside_classifier"] = outside.OutsideClassifier(name, dict(args.label))
+    if name := args.outside_language_model:
+        settings["outside_language_model"] = outside.OutsideLanguageModel(name)
+    return settings
+
+
+def selection(args: argparse.Namespace) -> tuple["Corpus", dict[str, Any]]:
+    """The corpus, and which of its sentences the flags of `add_task` mean."""
+    corpus = data.read(args, "dev" if args.split == "dev" else "test", args.train_pairs)
+    split = args.split or ("test" if corpus.pairs["test"] else corpus.final_split)
+    pairs = bool(corpus.pairs.get(split) and (args.pairs or not data.is_given(args)))
+    if pairs:
+        if wordless := corpus.audit.skipped["no words"]:
+            options.say(f"Warning: {wordless:,} rows lack a text, and are left out.")
+        for name, rows in corpus.audit.misaligned.items():
+            options.say(
+                f"Warning: {len(rows):,} rows of {name} seem to hold another row's rewrite, "
+                f"first row {rows[0]}."
+            )
+    return corpus, {"split": split, "pairs": pairs} | options.given(args, "limit", "directions")
 
 
 def _write_sources(task: "Task", prefix: Path) -> None:
-    files = {
-        Path(f"{prefix}.{direction.source}.txt"): "".join(f"{each}\n" for each in sources)
-        for direction, sources in task.sources.items()
-    }
+    """Pairs have other sources for each target, and keep their own spelling."""
+    if task.pairs:
+        texts = {task.path(prefix, d): sources for d, sources in task.raw_sources.items()}
+    else:
+        texts = {Path(f"{prefix}.{d.source}.txt"): sources for d, sources in task.sources.items()}
+    files = {path: "".join(f"{each}\n" for each in sources) for path, sources in texts.items()}
     outputs.check(*((path, outputs.same_as(content)) for path, content in files.items()))
     for path, content in files.items():
         outputs.write(path, outputs.same_as(content), content)
@@ -159,17 +215,38 @@ def _warn_if_shifted(task: "Task", references: list[Path]) -> None:
                 )
 
 
-def _rewrites(
-    folder: os.PathLike[str], task: "Task", args: argparse.Namespace
-) -> dict[tuple[str, str], list[str]]:
-    """A model's outputs in the directions that are to be scored."""
+def _models(args: argparse.Namespace, task: "Task", taken: Collection[str]) -> list["Contestant"]:
     import jaxstyle
+    from jaxstyle.evaluation.models import Contestant
 
-    model, beam = jaxstyle.load(folder), options.given(args, "beam")
-    return {
-        direction: model.transfer(sources, direction.target, source=direction.source, **beam)
-        for direction, sources in task.sources.items()
+    aliases, models = dict(args.model_style or ()), list[Contestant]()
+    for folder in args.model:
+        if (name := str(folder)) in (*taken, *(model.name for model in models)):
+            raise UserError(f"Two systems have the name {name}.")
+        is_starter = name == _STARTER and not os.path.exists(name)
+        models.append(Contestant(name, jaxstyle.load(None if is_starter else folder), aliases))
+    styles = [style for own in task.corpus.attributes.values() for style in own]
+    for style, own in aliases.items():
+        if fold(style) not in map(fold, styles) or not any(model.has(own) for model in models):
+            raise UserError(
+                f"--model_style={style}={own} must name one of the data's styles "
+                f"({', '.join(styles)}) and then a style of a model."
+            )
+    return models
+
+
+def _shared_directions(task: "Task", models: list["Contestant"], asked: bool) -> list["Direction"]:
+    """The directions that every model can go in. Those `asked` for must all be among them."""
+    obstacles = {
+        direction: next(filter(None, (model.obstacle(direction) for model in models)), None)
+        for direction in task.directions
     }
+    closed = {direction: why for direction, why in obstacles.items() if why}
+    for direction, why in closed.items():
+        if asked or len(closed) == len(obstacles):
+            raise UserError(why)
+        options.say(f"Leaving out {direction}. {why}")
+    return [direction for direction in task.directions if direction not in closed]
 
 
 def named_systems(specs: list[str]) -> dict[str, Path]:

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from jaxstyle.cli import data, evaluate, options, outputs
+from jaxstyle.cli import evaluate, options, outputs
 from jaxstyle.runtime.errors import UserError
 from jaxstyle.text.files import is_table
 
@@ -17,6 +17,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--key", type=options.path, required=True, metavar="FILE", help="a new file outside it")
     add("--samples", type=evaluate.whole_number, metavar="N", help="how many sources to draw")
     add("--raters", type=evaluate.whole_number, metavar="N", help="how many sheets of each task")
+    add(
+        "--task",
+        dest="tasks",
+        action="append",
+        metavar="NAME",
+        help="reading, style, content or fluency; repeat for several (default: the last three)",
+    )
 
     read = actions.add_parser("read", help="score filled sheets", allow_abbrev=False)
     add = read.add_argument
@@ -41,11 +48,11 @@ def _write(args: argparse.Namespace) -> None:
     from jaxstyle.evaluation.task import Task
 
     systems = evaluate.named_systems(args.outputs)
-    corpus = data.read(args)
-    task = Task.of(corpus, systems, **evaluate.selection(args, corpus))
-    sizes = options.given(args, "samples", "raters", "seed")
+    corpus, chosen = evaluate.selection(args)
+    task = Task.of(corpus, systems, **chosen)
+    sizes = options.given(args, "samples", "raters", "seed", "tasks")
     print(*write_sheets(task, systems, args.out, args.key, **sizes), sep="\n")
-    if len(systems) == 1:
+    if len(systems) == 1 and "content" in (args.tasks or ["content"]):
         options.say("There is no content sheet: that task compares two systems.")
     options.say(f"Give the raters {args.out}, and keep {args.key} from them.")
 

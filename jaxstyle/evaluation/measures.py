@@ -17,6 +17,27 @@ from jaxstyle.text.vocabulary import END, UNKNOWN
 Measures = dict[str, np.ndarray]
 
 
+def by_words(
+    sources: Sequence[str], outputs: Sequence[str], references: Sequence[Sequence[str]]
+) -> Measures:
+    """What comparing words tells, with no judge."""
+    pairs = zip(sources, outputs, strict=True)
+    return {
+        "sentences": np.ones(len(outputs)),
+        "empty": np.array([not output for output in outputs]),
+        "unchanged": np.array([source == output for source, output in pairs]),
+        "bleu": BLEU.counts(outputs, [sources]),
+    } | ({"reference_bleu": BLEU.counts(outputs, references)} if references else {})
+
+
+def by_characters(
+    sources: Sequence[str], outputs: Sequence[str], references: Sequence[Sequence[str]]
+) -> Measures:
+    """What comparing characters tells, with no judge."""
+    found = {"chrf": CHRF.counts(outputs, [sources])}
+    return found | ({"reference_chrf": CHRF.counts(outputs, references)} if references else {})
+
+
 class Measurer:
     """Measures rewrites of one list of sources. What concerns the sources alone is done once."""
 
@@ -31,20 +52,12 @@ class Measurer:
 
     def basic(self, outputs: Sequence[str], references: Sequence[Sequence[str]] = ()) -> Measures:
         """What needs no judge but the classifier."""
-        empty_N = np.array([not output for output in outputs])
+        measures = by_words(self.sources, outputs, references)
         beliefs_NxS = self.judges.style_probabilities(outputs, self.attribute)
-        pairs = zip(self.sources, outputs, strict=True)
-        measures = {
-            "sentences": np.ones(len(outputs)),
-            "empty": empty_N,
-            "unchanged": np.array([source == output for source, output in pairs]),
-            "belief": beliefs_NxS[:, self.target] * ~empty_N,
-            "accuracy": (beliefs_NxS.argmax(axis=1) == self.target) & ~empty_N,
-            "bleu": BLEU.counts(outputs, [self.sources]),
+        return measures | {
+            "belief": beliefs_NxS[:, self.target] * ~measures["empty"],
+            "accuracy": (beliefs_NxS.argmax(axis=1) == self.target) & ~measures["empty"],
         }
-        if references:
-            measures["reference_bleu"] = BLEU.counts(outputs, references)
-        return measures
 
     def full(
         self,
@@ -59,9 +72,7 @@ class Measurer:
         lexicon = self.judges.lexicon(self.attribute) if lexicon is None else lexicon
         measures["content"] = content_cosine(self.sources, outputs, vectors, lexicon)
         measures["content_floor"] = content_cosine(self.strangers, outputs, vectors, lexicon)
-        measures["chrf"] = CHRF.counts(outputs, [self.sources])
-        if references:
-            measures["reference_chrf"] = CHRF.counts(outputs, references)
+        measures |= by_characters(self.sources, outputs, references)
 
         copied = outputs == self.sources
         measures["perplexity"], fits_Nx2 = self.source_fluency if copied else self.fluency(outputs)

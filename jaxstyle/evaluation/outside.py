@@ -1,32 +1,25 @@
 """Hugging Face models as outside judges, which never saw the corpus. Needs the `judges` extra."""
 
-import re
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
+from jaxstyle.evaluation.task import prose
 from jaxstyle.runtime.errors import UserError
-from jaxstyle.text import tokens
 from jaxstyle.text.files.records import fold
 
 _TOKENS_AT_ONCE = 1024
-_JOINS_LEFT = re.compile(rf" ({'|'.join(sorted(tokens.CLITICS))}|[.,!?;:%)]+|'')(?= |$)")
-_JOINS_RIGHT = re.compile(r"(?<!\S)([($]|``) ")
-
-
-def prose(sentence: str) -> str:
-    """A tokenised sentence as people write it, which is what pretrained models have read."""
-    text = _JOINS_RIGHT.sub(r"\1", _JOINS_LEFT.sub(r"\1", sentence))
-    text = text.replace(tokens.OPENING_QUOTE, '"').replace(tokens.CLOSING_QUOTE, '"')
-    text = re.sub(r"\bi\b", "I", text.replace(tokens.NUMBER, "5"))
-    return text[:1].upper() + text[1:]
+_GIVE_CAUSAL = "Give a causal language model, such as distilbert/distilgpt2."
+_WEIGHTS = ("model.safetensors", "model.safetensors.index.json")
 
 
 class _Pretrained:
     """A model from the Hub or a folder. Only safetensors are read, and none of its code is run."""
 
     def __init__(self, name: str, kind: str):
+        self.name = name
         try:
             import transformers
         except ImportError:
@@ -34,6 +27,8 @@ class _Pretrained:
                 'Outside judges need the judges extra: run pip install ".[judges]" in a clone.'
             ) from None
         try:
+            _require_safetensors(name)
+            self._check(transformers.AutoConfig.from_pretrained(name, trust_remote_code=False))
             self.tokenizer = transformers.AutoTokenizer.from_pretrained(
                 name, trust_remote_code=False
             )
@@ -50,9 +45,10 @@ class _Pretrained:
             raise UserError(
                 f"{name} is no trained {kind}: it lacks {min(loading['missing_keys'])}."
             )
-        self.name = name
-        positions = getattr(self.model.config, "max_position_embeddings", None)
-        self.longest = min(self.tokenizer.model_max_length, positions or _TOKENS_AT_ONCE)
+        self.longest = min(self.tokenizer.model_max_length, _positions(self.model))
+
+    def _check(self, config: Any) -> None:
+        """Refuses a model that cannot serve, before its weights are read."""
 
     def _logits(self, ids: Sequence[list[int]]) -> Iterator[tuple[np.ndarray, Any, Any]]:
         """Runs sentences of equal length together, so that no model needs a padding token."""
@@ -108,10 +104,22 @@ class OutsideLanguageModel(_Pretrained):
 
     def __init__(self, name: str):
         super().__init__(name, "AutoModelForCausalLM")
+        if self._reads_ahead():
+            raise UserError(f"{name} is a masked model, which has no perplexity. {_GIVE_CAUSAL}")
         starts = [self.tokenizer.bos_token_id, self.tokenizer.eos_token_id]
         if starts == [None, None]:
             raise UserError(f"{name} is no causal language model: it has no start or end token.")
         self.start: int = next(token for token in starts if token is not None)
+
+    def _check(self, config: Any) -> None:
+        if config.is_encoder_decoder:
+            raise UserError(f"it is an encoder-decoder. {_GIVE_CAUSAL}")
+
+    def _reads_ahead(self) -> bool:
+        """Transformers loads a masked model as a causal one, which then sees what it predicts."""
+        ids = np.linspace(0, len(self.tokenizer) - 1, 12, dtype=int).tolist()
+        ((_, _, logits),) = self._logits([ids[:8], ids[:4] + ids[8:]])
+        return not logits[0, :4].allclose(logits[1, :4], atol=1e-3)
 
     def surprisals(self, sentences: Sequence[str]) -> np.ndarray:
         """[N, 2]: each sentence's negative log-probability and its number of the model's tokens.
@@ -125,3 +133,25 @@ class OutsideLanguageModel(_Pretrained):
             chosen = logits[:, :-1].log_softmax(-1).gather(-1, ids_BxL[:, 1:, None])
             found_Nx2[rows, 0] = -chosen.sum((1, 2)).numpy()
         return found_Nx2
+
+
+def _require_safetensors(name: str) -> None:
+    """Left to find none by itself, Transformers asks a service on the Hub to convert the model."""
+    from transformers.utils import cached_file
+
+    # An adapter names a base of its own, which the look below does not cover.
+    os.environ["DISABLE_SAFETENSORS_CONVERSION"] = "1"
+    found = (cached_file(name, f, _raise_exceptions_for_missing_entries=False) for f in _WEIGHTS)
+    if not any(found):
+        raise UserError(
+            f"found no {_WEIGHTS[0]}, and other weights can run code. If you trust the model, "
+            "save it to a folder with Transformers' save_pretrained, and give that."
+        )
+
+
+def _positions(model: Any) -> int:
+    """RoBERTa and its kin number positions from after the padding token, so 514 hold 512."""
+    table = getattr(getattr(model.base_model, "embeddings", None), "position_embeddings", None)
+    padding = getattr(table, "padding_idx", None)
+    count = getattr(model.config, "max_position_embeddings", None) or _TOKENS_AT_ONCE
+    return count if padding is None else count - padding - 1

@@ -19,6 +19,7 @@ class Score(NamedTuple):
     compute: Callable[[Arrays, Arrays], np.ndarray]
     depends: tuple[str, ...]
     digits: int = 1
+    scores: tuple[str, ...] = ()  # Those that it is made of.
 
 
 def _mean(heading: str, name: str, *depends: str, scale: int = 100, digits: int = 1) -> Score:
@@ -39,12 +40,18 @@ def _overlap(heading: str, name: str, score: Callable[[np.ndarray], np.ndarray])
     return Score(heading, name, lambda totals, _: score(totals[name]), (name,))
 
 
+def _with_accuracy(
+    heading: str, name: str, compute: Callable[[Arrays, Arrays], np.ndarray]
+) -> Score:
+    return Score(heading, name, compute, ("judges", name), scores=("accuracy", name))
+
+
 def _geometric(heading: str, name: str) -> Score:
-    return Score(heading, name, lambda _, s: np.sqrt(s["accuracy"] * s[name]), ("judges", name))
+    return _with_accuracy(heading, name, lambda _, s: np.sqrt(s["accuracy"] * s[name]))
 
 
 def _arithmetic(heading: str, name: str) -> Score:
-    return Score(heading, name, lambda _, s: (s["accuracy"] + s[name]) / 2, ("judges", name))
+    return _with_accuracy(heading, name, lambda _, s: (s["accuracy"] + s[name]) / 2)
 
 
 SCORES = {
@@ -75,6 +82,6 @@ def scores_of(totals: Arrays) -> dict[str, np.ndarray]:
     """Every score that the summed measures allow."""
     found: dict[str, np.ndarray] = {}
     for name, score in SCORES.items():
-        if score.measure in totals:
+        if score.measure in totals and found.keys() >= set(score.scores):
             found[name] = score.compute(totals, found)
     return found

@@ -1,5 +1,6 @@
 """Scores any systems' outputs on a corpus."""
 
+import itertools
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from importlib import metadata
@@ -8,7 +9,7 @@ from typing import Any
 
 from jaxstyle.evaluation import baselines as simple
 from jaxstyle.evaluation.judges import Judges
-from jaxstyle.evaluation.measures import Measurer, Measures
+from jaxstyle.evaluation.measures import Measurer, Measures, by_characters, by_words
 from jaxstyle.evaluation.outside import OutsideClassifier, OutsideLanguageModel
 from jaxstyle.evaluation.results import Evaluation, summarize
 from jaxstyle.evaluation.scores import SCORES
@@ -18,6 +19,7 @@ from jaxstyle.metrics.lexicon import RATIO, read_lexicon
 from jaxstyle.metrics.overlap import BLEU, CHRF
 from jaxstyle.metrics.vectors import read_vectors
 from jaxstyle.runtime.errors import UserError
+from jaxstyle.text.audit import MIN_SENTENCES
 from jaxstyle.text.corpus import Corpus
 
 COPY, RETRIEVE = "(copy)", "(retrieve)"
@@ -31,6 +33,7 @@ def evaluate(
     split: str = "test",
     limit: int | None = None,
     directions: Iterable[tuple[str, str]] | None = None,
+    pairs: bool = False,
     references: Sequence[Outputs] = (),
     classifier_only: bool = False,
     baselines: bool = True,
@@ -51,6 +54,8 @@ def evaluate(
         split: "dev" or "test".
         limit: Scores only each style's first sentences. Outputs may stop there or be complete.
         directions: (source, target) pairs. By default, all those of any attribute with outputs.
+        pairs: Scores the distinct sources of the split's pairs, with their rewrites as references.
+            If the train split cannot make judges, gives only the scores that need none.
         references: Human rewrites, each laid out like a system's outputs.
         classifier_only: Gives accuracy, BLEU, G-score and Mean, and trains no language model.
         baselines: Adds the copy and retrieve baselines.
@@ -60,10 +65,12 @@ def evaluate(
         lexicon: Files of style words for the content cosine, in place of a derived lexicon.
         judges: Judges of this corpus with other settings, or to keep loaded between calls.
     """
-    task = Task.of(corpus, systems, split, limit, directions)
+    task = Task.of(corpus, systems, split, limit, directions, pairs)
     outputs = {name: task.read(name, each) for name, each in systems.items()}
     truths = [task.read(f"Reference {n}", each) for n, each in enumerate(references, 1)]
-    names = [*outputs, *((COPY, RETRIEVE) if baselines else ())]
+    truths += task.references
+    absent = why_no_judges(task)
+    names = [*outputs, *[COPY] * baselines, *[RETRIEVE] * (baselines and not absent)]
     against = against or names[0]
     if against not in names:
         raise UserError(f"There is no system {against!r} to test against: {', '.join(names)}.")
@@ -75,19 +82,18 @@ def evaluate(
         raise UserError(
             "Vectors and a lexicon serve the content score, which classifier-only omits."
         )
-    for direction in task.directions:
-        if not corpus.sentences("train", direction.source):
-            raise UserError(
-                f"The judges need {direction.source} training sentences: there are none."
-            )
-        if outside_classifier:
+    if absent and (vectors or lexicon):
+        raise UserError(f"Vectors and a lexicon serve the content score. {absent}")
+    if outside_classifier:
+        for direction in task.directions:
             outside_classifier.require(direction.target)
     style_words = read_lexicon(map(Path, lexicon)) if lexicon else None
 
-    judges = judges or Judges(corpus)
-    measurers = {d: Measurer(judges, d, sources) for d, sources in task.sources.items()}
+    judges = None if absent else judges or Judges(corpus)
+    measurers = {d: Measurer(judges, d, own) for d, own in task.sources.items()} if judges else {}
     if baselines:
         outputs[COPY] = task.sources
+    if baselines and judges:
         outputs[RETRIEVE] = {d: _retrieved(measurer) for d, measurer in measurers.items()}
     word_vectors = None
     if vectors:
@@ -97,11 +103,14 @@ def evaluate(
         word_vectors = read_vectors(Path(vectors), wanted)
 
     def measure(direction: Direction, rewrites: list[str]) -> Measures:
-        measurer, own_truths = measurers[direction], [truth[direction] for truth in truths]
-        if classifier_only:
-            found = measurer.basic(rewrites, own_truths)
+        sources, own_truths = task.sources[direction], [truth[direction] for truth in truths]
+        if absent:
+            found = by_words(sources, rewrites, own_truths)
+            found |= {} if classifier_only else by_characters(sources, rewrites, own_truths)
+        elif classifier_only:
+            found = measurers[direction].basic(rewrites, own_truths)
         else:
-            found = measurer.full(rewrites, own_truths, word_vectors, style_words)
+            found = measurers[direction].full(rewrites, own_truths, word_vectors, style_words)
         if outside_classifier:
             found["outside_accuracy"] = outside_classifier.hits(rewrites, direction.target)
         if outside_language_model:
@@ -114,8 +123,10 @@ def evaluate(
     }
     scored = summarize(measures, against, resamples, seed)
 
-    about: dict[str, Any] = {"id": judges.digest, "classifier_accuracy": judges.accuracy}
-    if not classifier_only:
+    about: dict[str, Any] = {"id": None, "absent": absent}
+    if judges:
+        about = {"id": judges.digest, "classifier_accuracy": judges.accuracy}
+    if judges and not classifier_only:
         about["language_model_perplexity"] = judges.perplexity
         about["vectors"] = (word_vectors or judges.vectors).name
         about["lexicon"] = f"derived from the corpus (ratio {RATIO:g})"
@@ -137,6 +148,21 @@ def evaluate(
         "systems": scored,
     }
     return Evaluation(summary, task.sources, outputs, measures)
+
+
+def why_no_judges(task: Task) -> str | None:
+    """What to tell of pairs that must be scored without judges. Other sentences cannot be."""
+    for style in dict.fromkeys(itertools.chain(*task.directions)):
+        count = len(task.corpus.sentences("train", style))
+        if task.pairs and count < MIN_SENTENCES:
+            return (
+                f"There are no judges of style, content or fluency: they need {MIN_SENTENCES} or "
+                f"more {style} sentences that are not being scored, and there are {count}. Give "
+                "training text in these styles with --train_pairs, --data or --style."
+            )
+        if not count:
+            raise UserError(f"The judges need {style} training sentences: there are none.")
+    return None
 
 
 def _retrieved(measurer: Measurer) -> list[str]:

@@ -1,7 +1,7 @@
 """An evaluation's summary as text, for a terminal or a Markdown page."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from tabulate import tabulate
@@ -11,6 +11,7 @@ from jaxstyle.metrics.bootstrap import CONFIDENCE
 
 Summary = Mapping[str, Any]
 
+_LEADING = ("joint", "g_score", "reference_bleu")
 _MAIN = (
     "accuracy",
     "bleu",
@@ -30,7 +31,7 @@ _MAIN = (
 
 def leading_score(summary: Summary) -> str:
     """The score that systems are ranked by."""
-    return "joint" if "joint" in summary["signatures"] else "g_score"
+    return next(name for name in _LEADING if name in summary["signatures"])
 
 
 def ranking(summary: Summary) -> list[str]:
@@ -84,7 +85,10 @@ def notes(summary: Summary) -> list[str]:
     judges, bootstrap = summary["judges"], summary["bootstrap"]
     counts = ", ".join(f"{count:,} {name}" for name, count in summary["sentences"].items())
     found = [f"Rewrites of the {summary['split']} split: {counts}."]
-    for attribute, accuracy in judges["classifier_accuracy"].items():
+    found += [_failures(name, each.values()) for name, each in summary.get("models", {}).items()]
+    if "absent" in judges:
+        found.append(judges["absent"])
+    for attribute, accuracy in judges.get("classifier_accuracy", {}).items():
         if accuracy:
             shares = _by_split(accuracy.items(), "%")
             found.append(f"The TextCNN's accuracy on real sentences ({attribute}): {shares}.")
@@ -110,6 +114,15 @@ def terminal(summary: Summary) -> str:
         parts += [f"{name}\n{table(summary, direction=name)}" for name in summary["sentences"]]
     signature = summary["signatures"][leading_score(summary)]
     return "\n\n".join([*parts, "\n".join([*notes(summary), f"Signature: {signature}"])])
+
+
+def _failures(model: str, directions: Collection[Mapping[str, Any]]) -> str:
+    failed, total = (sum(each[key] for each in directions) for key in ("failed", "sentences"))
+    bars = dict.fromkeys(f"{each['min_quality']:g} ({each['method']})" for each in directions)
+    return (
+        f"{model}: {failed:,} of {total:,} sentences failed at a minimum quality of "
+        f"{' or '.join(bars)}, and are scored unchanged."
+    )
 
 
 def _figure(name: str, value: float) -> str:

@@ -14,6 +14,7 @@ from jaxstyle.runtime.errors import UserError
 from jaxstyle.text import tokens
 from jaxstyle.text.corpus import Corpus
 from jaxstyle.text.files import lines
+from jaxstyle.text.pairs import Pair
 
 MAX_WORDS = 1000
 SPLITS = ("dev", "test")
@@ -29,6 +30,10 @@ _REPAIRS = [
     (re.compile(r"\bnum _ (num|extend)\b"), r"num_\1"),  # The Amazon corpus's numbers.
     (re.compile(r"_ num _"), tokens.NUMBER),
 ]
+_MARK = re.compile(r"[.,!?]|n't")
+_MARK_APART = re.compile(r" ([.,!?]|n't)(?!\S)")
+_JOINS_LEFT = re.compile(rf" ({'|'.join(sorted(tokens.CLITICS))}|[.,!?;:%)]+|'')(?= |$)")
+_JOINS_RIGHT = re.compile(r"(?<!\S)([($]|``) ")
 
 
 def normalize(line: str) -> str:
@@ -36,6 +41,20 @@ def normalize(line: str) -> str:
     for pieces, whole in _REPAIRS:
         line = pieces.sub(whole, line)
     return " ".join(tokens.words(line.strip()))
+
+
+def prose(sentence: str) -> str:
+    """A tokenised sentence as people write it, which is what pretrained models have read."""
+    text = _JOINS_RIGHT.sub(r"\1", _JOINS_LEFT.sub(r"\1", sentence))
+    text = text.replace(tokens.OPENING_QUOTE, '"').replace(tokens.CLOSING_QUOTE, '"')
+    text = re.sub(r"\bi\b", "I", text.replace(tokens.NUMBER, "5"))
+    return text[:1].upper() + text[1:]
+
+
+def is_tokenised(texts: Iterable[str]) -> bool:
+    """Whether a system or corpus writes as a tokeniser does, by most of the texts that can tell."""
+    telling = [text for text in texts if _MARK.search(text)]
+    return 2 * sum(bool(_MARK_APART.search(text)) for text in telling) > len(telling)
 
 
 class Direction(NamedTuple):
@@ -48,12 +67,19 @@ class Direction(NamedTuple):
 
 @dataclasses.dataclass(frozen=True)
 class Task:
-    """Some directions of transfer on one split. `limit` keeps each style's first sentences."""
+    """Some directions of transfer on one split.
+
+    Attributes:
+        limit: Keeps each direction's first sources.
+        pairs: Whether the sources are the distinct ones of the split's pairs, whose rewrites are
+            then references. Otherwise they are all of its sentences.
+    """
 
     corpus: Corpus
     split: str
     directions: tuple[Direction, ...]
     limit: int | None = None
+    pairs: bool = False
 
     @classmethod
     def of(
@@ -63,6 +89,7 @@ class Task:
         split: str = "test",
         limit: int | None = None,
         directions: Iterable[tuple[str, str]] | None = None,
+        pairs: bool = False,
     ) -> "Task":
         """Unless told, takes every direction of each attribute for which there is any output."""
         if split not in SPLITS:
@@ -71,15 +98,8 @@ class Task:
             raise UserError(f"The limit must be 1 sentence or more, not {limit}.")
         if not systems:
             raise UserError("There is no system to score.")
-        possible = tuple(
-            Direction(*pair)
-            for styles in corpus.attributes.values()
-            for pair in itertools.permutations(styles, 2)
-            if corpus.sentences(split, pair[0])
-        )
-        if not possible:
-            raise UserError(f"The corpus has no {split} sentences: add {split}.STYLE.txt files.")
-        task = cls(corpus, split, possible, limit)
+        possible = _possible(corpus, split, pairs)
+        task = cls(corpus, split, possible, limit, pairs)
         if directions is not None:
             asked = {Direction(*pair) for pair in directions}
             if not asked or not asked <= set(possible):
@@ -103,10 +123,39 @@ class Task:
 
     @functools.cached_property
     def sources(self) -> dict[Direction, list[str]]:
+        """In the corpus's spelling."""
+        if self.pairs:
+            where = f"The {self.split} pairs' sources"
+            return {d: self._checked(map(normalize, raw), where) for d, raw in self._whole.items()}
         return {
-            direction: self._checked(self._whole[direction], f"{self.split}.{direction.source}.txt")
-            for direction in self.directions
+            d: self._checked(
+                self.corpus.sentences(self.split, d.source), f"{self.split}.{d.source}.txt"
+            )
+            for d in self.directions
         }
+
+    @property
+    def raw_sources(self) -> dict[Direction, list[str]]:
+        """The same, as they were written."""
+        return {direction: raw[: self.limit] for direction, raw in self._whole.items()}
+
+    @functools.cached_property
+    def references(self) -> list[dict[Direction, list[str]]]:
+        """The pairs' rewrites. A source with fewer repeats its own, which changes no score."""
+        found: dict[tuple[Direction, str], list[str]] = {
+            (d, source): [] for d, raw in self.raw_sources.items() for source in raw
+        }
+        for direction, rows in self._rows.items():
+            for row in rows:
+                found.get((direction, row.source), []).append(normalize(row.target))
+        most = max(map(len, found.values()))
+        return [
+            {
+                d: [found[d, source][n % len(found[d, source])] for source in raw]
+                for d, raw in self.raw_sources.items()
+            }
+            for n in range(most)
+        ]
 
     @functools.cached_property
     def digest(self) -> str:
@@ -114,11 +163,30 @@ class Task:
 
     def read(self, name: str, outputs: Outputs) -> dict[Direction, list[str]]:
         """A system's rewrites in the corpus's spelling, one for each source."""
-        return {direction: self._read(name, outputs, direction) for direction in self.directions}
+        found = {direction: self._read(name, outputs, direction) for direction in self.directions}
+        return {d: self._checked(map(normalize, own), where) for d, (own, where) in found.items()}
+
+    def read_raw(self, name: str, outputs: Outputs) -> dict[Direction, list[str]]:
+        """The same, as they were written."""
+        return {d: self._read(name, outputs, d)[0][: self.limit] for d in self.directions}
+
+    def path(self, prefix: str | os.PathLike[str], direction: Direction) -> Path:
+        """The usual name of a direction's file."""
+        return _path(prefix, self._keys(direction)[0])
+
+    @functools.cached_property
+    def _rows(self) -> dict[Direction, list[Pair]]:
+        pairs = self.corpus.pairs[self.split] if self.pairs else []
+        return {
+            d: [pair for pair in pairs if (pair.source_style, pair.target_style) == d]
+            for d in self.directions
+        }
 
     @functools.cached_property
     def _whole(self) -> dict[Direction, list[str]]:
-        return {d: self.corpus.sentences(self.split, d.source) for d in self.directions}
+        if self.pairs:
+            return {d: list(dict.fromkeys(p.source for p in own)) for d, own in self._rows.items()}
+        return {d: self.corpus.raw_sentences(self.split, d.source) for d in self.directions}
 
     def _keys(self, direction: Direction) -> list[tuple[str, ...]]:
         """The names that a direction goes by, the usual one first."""
@@ -134,7 +202,8 @@ class Task:
                 return _path(outputs, key)
         return None
 
-    def _read(self, name: str, outputs: Outputs, direction: Direction) -> list[str]:
+    def _read(self, name: str, outputs: Outputs, direction: Direction) -> tuple[list[str], str]:
+        """A direction's rewrites, and what messages call them."""
         found, key = self._find(outputs, direction), self._keys(direction)[0]
         if found is None:
             if isinstance(outputs, Mapping):
@@ -146,18 +215,30 @@ class Task:
         if isinstance(found, str):
             raise UserError(f"{where} must be a list of sentences, not one string.")
         rewrites = _lines(found) if isinstance(found, Path) else list(found)
+        return self._lined_up(rewrites, direction, where), where
+
+    def _lined_up(self, rewrites: list[str], direction: Direction, where: str) -> list[str]:
+        """One for each source. Where each row of pairs has one, a source's first row counts."""
         whole, scored = len(self._whole[direction]), len(self.sources[direction])
+        rows = self._rows[direction]
+        past = [n for n, each in enumerate(rewrites) if n >= whole and each.strip()]
+        if past and past[-1] < len(rows) <= len(rewrites):
+            first: dict[str, str] = {}
+            for row, rewrite in zip(rows, rewrites, strict=False):
+                first.setdefault(row.source, rewrite)
+            return list(first.values())
         # Blank lines after the last rewrite are an editor's, not outputs.
         while len(rewrites) > whole and not rewrites[-1].strip():
             rewrites.pop()
         if len(rewrites) not in (whole, scored):
             raise UserError(
                 f"{where} has {len(rewrites)} lines, but the {self.split} split has {whole} "
-                f"{direction.source} sentences"
+                f"{'distinct ' * self.pairs}{direction.source} sentences"
                 + (f" and the first {scored} are scored" if scored < whole else "")
                 + ". Give one line for each, with an empty line where there is no output."
+                + " `jaxstyle evaluate --write_sources=PREFIX` lists them." * self.pairs
             )
-        return self._checked(map(normalize, rewrites), where)
+        return rewrites
 
     def _checked(self, sentences: Iterable[str], where: str) -> list[str]:
         kept = list(itertools.islice(sentences, self.limit))
@@ -167,6 +248,24 @@ class Task:
                     f"{where}, line {number}: longer than the limit of {MAX_WORDS:,} words."
                 )
         return kept
+
+
+def _possible(corpus: Corpus, split: str, pairs: bool) -> tuple[Direction, ...]:
+    """The directions for which a split has sources."""
+    every = [
+        Direction(*pair)
+        for styles in corpus.attributes.values()
+        for pair in itertools.permutations(styles, 2)
+    ]
+    if pairs:
+        given = {(pair.source_style, pair.target_style) for pair in corpus.pairs[split]}
+        if not given:
+            raise UserError(f"The corpus has no {split} pairs.")
+        return tuple(direction for direction in every if direction in given)
+    found = tuple(direction for direction in every if corpus.sentences(split, direction.source))
+    if not found:
+        raise UserError(f"The corpus has no {split} sentences: add {split}.STYLE.txt files.")
+    return found
 
 
 def digest_of(*texts: Mapping[Direction, list[str]]) -> str:

@@ -1,11 +1,17 @@
+import argparse
+import csv
 import json
 import pathlib
 
 import pytest
+import sacrebleu
 
 from jaxstyle.cli import outputs
-from jaxstyle.cli.evaluate import named_systems
+from jaxstyle.cli.evaluate import add_task, named_systems, selection
 from jaxstyle.evaluation.judges import JudgeSettings
+from jaxstyle.evaluation.suite import why_no_judges
+from jaxstyle.evaluation.task import Task, normalize, prose
+from jaxstyle.model import Model
 
 
 @pytest.fixture
@@ -64,11 +70,120 @@ def test_a_model_is_scored_beside_output_files(command, flags, toy_model_folder,
     assert "--model=DIR" in command("evaluate", flags[0])[2]
 
 
+@pytest.fixture
+def table(toy_corpus, tmp_path):
+    """Writes raw negative sentences, each with a reference and the first with two."""
+
+    def write(header="negative,positive", split="test", count=6):
+        sources = list(map(prose, toy_corpus.sentences(split, "negative")[:count]))
+        rows = [(each, f"Happily, {each}") for each in sources] + [(sources[0], sources[0][:-1])]
+        with open(path := tmp_path / f"{split}.csv", "w", newline="") as file:
+            csv.writer(file).writerows([header.split(","), *rows])
+        return path, sources
+
+    return write
+
+
+@pytest.fixture
+def scored(command, tmp_path):
+    def run(*flags):
+        status, out, err = command("evaluate", *flags, "--resamples=0", f"--json={tmp_path}/s.json")
+        assert status == 0, err
+        return json.loads((tmp_path / "s.json").read_text()), out + err
+
+    return run
+
+
+def test_a_table_of_pairs_alone_is_scored_on_its_references(command, scored, table, tmp_path):
+    path, sources = table()
+    flags = f"--pairs={path}", f"--outputs={tmp_path / 'same'}"
+    assert command("evaluate", flags[0], f"--write_sources={tmp_path / 'same'}")[0] == 0
+    assert (tmp_path / "same.negative.txt").read_text().splitlines() == sources
+    summary, said = scored(*flags)
+    words = list(map(normalize, sources))
+    references = [[f"happily , {each}" for each in words], [words[0][:-2], *[None] * 5]]
+    own = summary["systems"]["same"]["scores"]
+    assert own["reference_bleu"] == pytest.approx(
+        sacrebleu.corpus_bleu(words, references, tokenize="none").score
+    )
+    assert (summary["sentences"], summary["references"]) == ({"negative to positive": 6}, 2)
+    assert own["unchanged"] == 100 and not {"accuracy", "g_score", "joint"} & own.keys()
+    assert "no judges" in said and "--train_pairs" in said
+    assert "no judges" in command("evaluate", *flags, f"--report={tmp_path / 'a.html'}")[2]
+    assert "no judges" in scored(*flags, f"--train_pairs={path}")[1]
+    assert scored(*flags, "--split=dev")[0]["systems"] == summary["systems"]
+    with path.open("a") as file:
+        file.write("No reference.,\n")
+    assert "1 rows lack a text" in scored(*flags)[1]
+
+
+def test_judges_learn_from_other_data_and_only_the_table_is_scored(flags, table):
+    (path, sources), (more, _) = table(split="dev"), table(split="train", count=80)
+    parser, pairs = argparse.ArgumentParser(), f"--train_pairs={more}"
+    add_task(parser, needs_outputs=False)
+
+    def task(*data):
+        corpus, chosen = selection(parser.parse_args(data))
+        return Task.of(corpus, {"": {}}, **chosen)
+
+    for data in (flags[0], pairs):
+        own = task(f"--pairs={path}", data)
+        assert own.raw_sources == {("negative", "positive"): sources} and not why_no_judges(own)
+        assert set(map(normalize, sources)).isdisjoint(own.corpus.train.sentences)
+    held_out = task(pairs)
+    assert (held_out.split, len(held_out.sources["negative", "positive"])) == ("dev", 4)
+    assert held_out.references and not task(pairs, flags[0], "--split=dev").references
+
+
+def test_a_model_gets_raw_sources_and_its_failures_are_counted(
+    scored, table, toy_model_folder, monkeypatch
+):
+    (path, sources), seen, rewrite = table(), [], Model.rewrite
+
+    def watched(self, texts, *arguments, **options):
+        seen.append((texts, rewrite(self, texts, *arguments, **options)))
+        return seen[-1][1]
+
+    monkeypatch.setattr(Model, "rewrite", watched)
+    flags, name = (f"--pairs={path}", f"--model={toy_model_folder}"), str(toy_model_folder)
+    lenient = scored(*flags, "--min_quality=0")[0]
+    failed = sum(result.status == "failed" for result in seen[0][1])
+    assert seen[0][0] == sources
+    assert lenient["models"][name]["negative to positive"]["failed"] == failed < 6
+    strict, said = scored(*flags, "--min_quality=1")
+    assert "6 of 6 sentences failed at a minimum quality of 1 (edit)" in said
+    assert strict["systems"][name]["scores"]["unchanged"] == 100
+
+
+def test_a_style_of_another_name_is_explained(command, scored, table, toy_model_folder):
+    flags = f"--pairs={table('Negative,glad')[0]}", f"--model={toy_model_folder}"
+    status, _, err = command("evaluate", *flags)
+    assert (status, err.count("\n")) == (1, 1) and "no style 'glad'" in err
+    assert err.split()[-1] == "--model_style=glad=positive"
+    assert scored(*flags, err.split()[-1])[0]["sentences"] == {"Negative to glad": 6}
+    assert "must name" in command("evaluate", *flags, "--model_style=positive=glad")[2]
+    assert "starter has no style 'glad'" in command("evaluate", flags[0], "--model=starter")[2]
+
+
+def test_a_one_way_model_is_scored_one_way(
+    command, scored, table, toy_model, toy_model_folder, monkeypatch
+):
+    for method in toy_model.methods.values():
+        monkeypatch.setattr(type(method), "can", lambda _, move: move.target == "positive")
+    flags = f"--pairs={table()[0]}", "--both_ways", f"--model={toy_model_folder}"
+    summary, said = scored(*flags)
+    assert list(summary["sentences"]) == ["negative to positive"]
+    assert "Leaving out positive to negative" in said
+    status, _, err = command("evaluate", *flags, "--direction=positive=negative")
+    assert status == 1 and "did not learn to go from positive" in err
+
+
 @pytest.mark.parametrize(
     "extra, message",
     [
         ("--model=nowhere", "no model in nowhere"),
         ("--beam=2", "needs --model"),
+        ("--min_quality=0", "--min_quality needs --model"),
         ("--outputs=nowhere", "no file nowhere.negative.txt"),
         ("--outputs=lazy=twice", "Two systems have one name"),
         ("--split=dev", "lines, but the dev split has"),
@@ -102,3 +217,18 @@ def test_sheets_go_out_and_come_back(command, flags, tmp_path):
         assert "not overwritten" in command("sheets", "read", key, folder, f"--json={path}")[2]
     sheet.with_suffix(".xlsx").touch()
     assert "would count as two raters" in command("sheets", "read", key, folder)[2]
+
+
+def test_a_table_of_pairs_is_read_blind(command, table, tmp_path):
+    (path, sources), key, folder = table(), f"--key={tmp_path / 'key.json'}", tmp_path / "sheets"
+    (tmp_path / "lazy.negative.txt").write_text("\n".join(sources))
+    flags = "write", f"--pairs={path}", f"--outputs={tmp_path / 'lazy'}", key, f"--out={folder}"
+    assert "Choose tasks from" in command("sheets", *flags, "--task=raeding")[2]
+    assert "two systems" in command("sheets", *flags, "--task=content")[2]
+    status, out, err = command("sheets", *flags, "--task=reading", "--raters=1")
+    sheet = folder / "reading.rater1.csv"
+    assert (status, out.strip()) == (0, str(sheet)) and "content" not in err
+    sheet.write_text(sheet.read_text().replace(',""\n', ",u\n"))
+    for _ in range(2):
+        status, out, _ = command("sheets", "read", key, folder, f"--json={tmp_path / 'found.json'}")
+        assert status == 0 and out.count("0.0 (0.0-39.0)") == 2

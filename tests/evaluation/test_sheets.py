@@ -1,14 +1,18 @@
 """Sheets and their reading, with answers that the grammar gives."""
 
 import csv
+import itertools
 import json
 
 import pytest
 
+from jaxstyle.evaluation import reading
 from jaxstyle.evaluation.ratings import ratings_text, read_ratings
 from jaxstyle.evaluation.sheets import write_sheets
 from jaxstyle.evaluation.task import Task
 from jaxstyle.runtime.errors import UserError
+from jaxstyle.text import datasets
+from jaxstyle.text.corpus import CorpusBuilder
 from tests import grammar
 
 
@@ -36,7 +40,7 @@ def answer(row):
     return "correct" if moods else "incorrect"
 
 
-def fill(path, spell=str, above="", **dialect):
+def fill(path, spell=str, above="", answer=answer, **dialect):
     rows = [row | {"answer": spell(answer(row))} for row in rows_of(path)]
     with path.open("w", newline="") as file:
         file.write(above)
@@ -112,3 +116,64 @@ def test_the_key_stays_apart_and_nothing_is_overwritten(write, folder, key, mess
     write()
     with pytest.raises(UserError, match=message):
         write(folder, key)
+
+
+@pytest.fixture
+def to_read(tmp_path):
+    """Writes reading sheets of 20 raw sources, for systems that are functions of a source."""
+    sources, builder = [f"Al ate {n} bad figs." for n in range(20)], CorpusBuilder()
+    datasets.add_pairs(builder, {"rude": sources, "kind": sources}, split="test")
+
+    def sheets(**rewriters):
+        systems = {name: {"rude": list(map(each, sources))} for name, each in rewriters.items()}
+        task, places = Task.of(builder.build(), systems, pairs=True), ("sheets", "key.json")
+        return write_sheets(task, systems, *(tmp_path / p for p in places), 20, 2, 0, ["reading"])
+
+    return sheets
+
+
+def fine(source):
+    return source.replace("bad", "fine")
+
+
+def test_a_reading_shows_each_rewrite_once_under_its_source_as_text(to_read, tmp_path):
+    paths = to_read(
+        alpha=fine, twin=fine, lazy=str, omega=lambda _: "=cmd()", score=lambda _: "9/10"
+    )
+    first, second = map(rows_of, paths)
+    assert first != second and sorted(map(str, first)) == sorted(map(str, second))
+    groups = {s: list(own) for s, own in itertools.groupby(first, lambda row: row["source"])}
+    assert len(groups) == 20 and len(first) == 80
+    for source, own in groups.items():
+        assert {row["rewrite"]: row["choices"] for row in own} == {
+            "(unchanged)": "N / U",
+            **dict.fromkeys([fine(source), "'=cmd()", "'9/10"], "G / B / S / M"),
+        }
+    assert (
+        "Al ate 17 bad figs." in groups and len({g[0]["rewrite"][:2] for g in groups.values()}) > 2
+    )
+    assert not any("alpha" in path.read_text() for path in (tmp_path / "sheets").iterdir())
+    assert reading.RULES in (tmp_path / "sheets/instructions.txt").read_text()
+
+
+def test_a_tokenised_system_does_not_stand_out_in_a_reading(to_read, tmp_path):
+    path, _ = to_read(raw=fine, tokenised=lambda source: fine(source).lower().replace(".", " ."))
+    assert [row["rewrite"] for row in rows_of(path)] == ["Al ate 5 fine figs."]
+    assert '"5" stands for' in (tmp_path / "sheets/instructions.txt").read_text()
+
+
+def test_readers_letters_give_shares_of_sources_and_agreement(to_read, tmp_path):
+    first, second = paths = to_read(alpha=fine, twin=fine, omega=lambda _: "Figs figs.")
+    fill(first, answer=lambda row: "g" if "fine" in row["rewrite"] else "B")
+    fill(second, answer=lambda row: "G" if "fine" in row["rewrite"] else "M", delimiter=";")
+    found = read_ratings(tmp_path / "key.json", paths)["reading"]
+    alpha, omega, twin = found["systems"].values()
+    assert alpha == twin and (alpha["sources"], alpha["right"], omega["wrong"]) == (20, 100, 100)
+    assert alpha["right_interval"] == pytest.approx([100 * 20 / (20 + 1.96**2), 100], abs=0.01)
+    assert omega["letters"] == {"B": 20, "M": 20}
+    assert found["alpha_of_right"] == 1 and found["alpha"] == pytest.approx(1 - 40 * 79 / 4000)
+    assert "100.0 (83.9-100.0)" in ratings_text({"reading": found})
+    assert reading.shares(["GB", "G", "UU", "NGB"])["right"] == pytest.approx(100 * 13 / 24)
+    fill(first, answer=lambda _: "U")
+    with pytest.raises(UserError, match="'u' is not one of G / B / S / M"):
+        read_ratings(tmp_path / "key.json", paths)

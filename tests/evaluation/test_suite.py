@@ -1,3 +1,4 @@
+import dataclasses
 import json
 
 import numpy as np
@@ -7,6 +8,7 @@ import sacrebleu
 from jaxstyle.evaluation import Judges, evaluate, tables
 from jaxstyle.runtime.errors import UserError
 from jaxstyle.text.corpus import read_corpus
+from jaxstyle.text.pairs import Pair
 from tests import grammar
 
 
@@ -158,3 +160,13 @@ def test_mistakes_are_found_before_any_training(toy_corpus, system, options, mes
     monkeypatch.setattr("jaxstyle.training.loop.train", lambda *_: pytest.fail("trained"))
     with pytest.raises(UserError, match=message):
         evaluate(toy_corpus, {"mine": system()}, **options)
+
+
+def test_pairs_are_scored_by_the_judges_and_on_their_own_references(toy_corpus, judges, system):
+    perfect = system()["negative"][:9]
+    rows = zip(toy_corpus.sentences("test", "negative"), perfect, strict=False)
+    pairs = {"test": [Pair(*row, "negative", "positive") for row in rows]}
+    corpus, mine = dataclasses.replace(toy_corpus, pairs=pairs), {"mine": {"negative": perfect}}
+    found = evaluate(corpus, mine, pairs=True, judges=judges, resamples=0).scores
+    assert found["mine"]["reference_g_score"] == pytest.approx(100)
+    assert found["mine"]["joint"] > max(found["(copy)"]["joint"], found["(retrieve)"]["joint"])

@@ -2,7 +2,8 @@ import pytest
 
 from jaxstyle.evaluation.task import MAX_WORDS, Task, normalize
 from jaxstyle.runtime.errors import UserError
-from jaxstyle.text.corpus import read_corpus
+from jaxstyle.text import datasets
+from jaxstyle.text.corpus import CorpusBuilder, read_corpus
 
 
 @pytest.fixture
@@ -80,3 +81,31 @@ def test_a_limit_takes_short_or_complete_outputs(corpus):
 def test_mistakes_are_explained(corpus, bad, options, message):
     with pytest.raises(UserError, match=message):
         read(corpus, {"bad": bad, "good": ["a"] * 3}, **options)
+
+
+@pytest.fixture
+def paired():
+    builder = CorpusBuilder()
+    sources = ["Go away!", "Shut it.", "Go away!", "Fine, 2 more."]
+    rewrites = ["Please go.", "Please shut it.", "Do go away.", "Fine, 2 more."]
+    datasets.add_pairs(builder, {"rude": sources, "kind": rewrites}, split="test")
+    return builder.build()
+
+
+def test_pairs_give_distinct_sources_and_all_their_references(paired):
+    task, way = Task.of(paired, {"mine": {}}, pairs=True), ("rude", "kind")
+    assert task.raw_sources == {way: ["Go away!", "Shut it.", "Fine, 2 more."]}
+    assert task.sources == {way: ["go away !", "shut it .", "fine , _num_ more ."]}
+    assert [each[way][:2] for each in task.references] == [
+        ["please go .", "please shut it ."],
+        ["do go away .", "please shut it ."],
+    ]
+    limited = Task.of(paired, {"mine": {}}, limit=1, pairs=True)
+    assert limited.references == [{way: ["please go ."]}, {way: ["do go away ."]}]
+
+
+@pytest.mark.parametrize("given", ["a,b,c", "a,b,c,", "a,b,x,c", "a,b,x,c,,"])
+def test_outputs_follow_the_sources_of_pairs_or_their_rows(paired, given):
+    assert read(paired, {"rude": given.split(",")}, pairs=True) == {("rude", "kind"): list("abc")}
+    with pytest.raises(UserError, match=r"3 distinct rude sentences.*--write_sources"):
+        read(paired, {"rude": list("abcde")}, pairs=True)
