@@ -36,8 +36,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="[ATTRIBUTE=]FILE",
-        help="a table of texts and their rewrites, whose header names the two styles; "
-        "can be repeated",
+        help="a table of texts and their rewrites, whose header names the two styles, "
+        f"or {' or '.join(corpora.PAIRS)}; can be repeated",
     )
     add("--both_ways", action="store_true", help="use the pairs from rewrite to source too")
     for column, default in (("text", files.TEXT_COLUMN), ("label", files.LABEL_COLUMN)):

@@ -74,19 +74,14 @@ def _resumable() -> Iterator[None]:
 def _describe(quality: Mapping[str, Any]) -> str:
     if not quality:
         return "\nNo time was left to measure the model. `jaxstyle evaluate` does that."
-    report = ["", "Held-out sentences, and their rewrites:"]
-    for sample in quality["samples"]:
-        label = f"to {sample['to']}: "
-        report += [f"  {' ' * len(label)}{sample['source']}", f"  {label}{sample['rewrite']}"]
-    report += [
-        "",
-        f"Rewrites in the target style: {quality['accuracy']:.0f}% of {quality['sentences']:,}, "
-        f"by a classifier that is right on {quality['judge accuracy']:.0f}% of real sentences.",
-        f"Wording kept: BLEU {quality['bleu']:.0f}. Left unchanged: {quality['unchanged']:.0f}%.",
-    ]
+    from jaxstyle.methods import outlook
+
+    report = ["", outlook.headline(quality), *outlook.listed(quality["samples"])]
+    if "bleu" in quality:
+        report.append(f"Wording kept in the rewrites: BLEU {quality['bleu']:.0f}.")
     if quality["poor"]:
         report.append(
             "This model is poor. It needs more sentences, more --minutes, or styles that show in "
-            "the wording of each sentence."
+            "the wording of each sentence. Texts with their rewrites (--pairs) teach it most."
         )
     return "\n".join(report)

@@ -6,7 +6,14 @@ from typing import Any, NamedTuple
 from tabulate import tabulate
 
 from jaxstyle.inspection.geometry import distances, style_names
+from jaxstyle.methods import outlook
 from jaxstyle.model import Model
+
+_RETIRED = (
+    "accuracy",
+    "judge accuracy",
+)  # An older bundle's, which counted wrong rewrites as hits.
+_PERCENT = (outlook.RIGHT, outlook.WRONG, outlook.FAILED, "recognised", "unknown words")
 
 
 class Table(NamedTuple):
@@ -29,12 +36,14 @@ def describe(model: Model) -> str:
 
 def tables(model: Model) -> list[Table]:
     """Those that the model has something for."""
-    quality = dict(model.quality)
-    samples = [[s["to"], s["source"], s["rewrite"]] for s in quality.pop("samples", [])]
+    quality = {name: value for name, value in model.quality.items() if name not in _RETIRED}
+    samples = [[s["to"], s["source"], outlook.shown(s)] for s in quality.pop("samples", [])]
+    added = {name: _figures(own) for name, own in quality.pop("added", {}).items()}
     found = [
+        Table("Quality on dev", list(_flattened(_figures(quality)))),
+        Table("Quality of added styles, on held-out examples", list(_flattened(added))),
         _styles(model),
         Table("Model", list(_flattened(_facts(model)))),
-        Table("Quality on dev", list(_flattened(quality)) or [["Not measured"]]),
         Table("Sample rewrites", samples, ("To", "Source", "Rewrite")),
     ]
     if names := style_names(model):
@@ -47,6 +56,13 @@ def settings(model: Model) -> Table:
     """How the model was trained."""
     own = {name: value for name, value in model.settings.items() if name != "data"}
     return Table("Settings", list(_flattened(own)))
+
+
+def _figures(figures: Mapping[str, Any]) -> dict[str, Any]:
+    return {outlook.RIGHT: "not measured"} | {
+        name: f"{value:.0f}%" if name in _PERCENT and isinstance(value, float) else value
+        for name, value in figures.items()
+    }
 
 
 def _data(model: Model) -> Mapping[str, Any]:

@@ -72,3 +72,17 @@ def test_the_summary_gives_stored_quality_and_marks_added_styles(toy_model):
     lines = [" ".join(line.split()) for line in inspection.describe(model).splitlines()]
     wanted = {"ns accuracy 81.3", "poor yes", "past it is it was", "007 007 added from examples"}
     assert wanted <= set(lines)
+
+
+def test_the_summary_leads_with_the_expected_share_and_hides_an_older_accuracy(toy_model):
+    def lines(quality):
+        described = inspection.describe(dataclasses.replace(toy_model, quality=quality))
+        return [" ".join(line.split()) for line in described.splitlines()]
+
+    sample = {"to": "past", "source": "it is", "rewrite": "it is", "status": "failed"}
+    figures = {"expected right": 61.2, "failed": 30.0}
+    new = lines({**figures, "samples": [sample], "added": {"tone": figures}})
+    assert new[1:3] == ["expected right 61%", "failed 30%"]
+    assert {"past it is (failed)", "tone expected right 61%"} <= set(new)
+    old = lines({"accuracy": 97.2, "judge accuracy": 98.1, "bleu": 60.0})
+    assert old[1:4] == ["expected right not measured", "bleu 60.0", ""]

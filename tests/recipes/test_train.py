@@ -7,7 +7,8 @@ import types
 import pytest
 
 import jaxstyle
-from jaxstyle.methods import RECIPES
+from jaxstyle.cli.train import _describe
+from jaxstyle.methods import RECIPES, gate
 from jaxstyle.recipes import editor
 from jaxstyle.recipes.quality import measure
 from jaxstyle.text.corpus import read_corpus
@@ -17,13 +18,31 @@ from jaxstyle.training.clock import Deadline
 def test_a_model_that_knows_too_few_of_the_words_is_called_poor(toy_model, toy_corpus, monkeypatch):
     monkeypatch.setattr("jaxstyle.recipes.quality._DEV_SENTENCES", 50)
     quality = measure(toy_model, toy_corpus)
-    assert quality["accuracy"] > 90 and quality["unknown words"] == 0
+    assert not quality["poor"] and quality["unknown words"] == 0
     longer = [f"{text} {text}" for text in toy_corpus.dev.sentences]
     for extra, poor in (("", False), (" zzz yyy xxx", True)):
         dev = dataclasses.replace(toy_corpus.dev, raw=[text + extra for text in longer])
         quality = measure(toy_model, dataclasses.replace(toy_corpus, dev=dev))
         assert (quality["unknown words"] > 10) == poor
-    assert quality["poor"] and quality["accuracy"] > 60 and quality["bleu"] > 40
+    assert quality["poor"]
+
+
+def test_the_summary_counts_a_rewrite_by_its_quality_and_a_failure_as_one(
+    toy_model, toy_corpus, monkeypatch
+):
+    monkeypatch.setattr("jaxstyle.recipes.quality._DEV_SENTENCES", 20)
+    monkeypatch.setattr(gate.Gate, "quality", lambda *_: 0.75)
+    monkeypatch.setattr(gate, "of", lambda _: gate.Gate({}, 0.5))
+    quality = measure(toy_model, toy_corpus)
+    assert next(iter(quality)) == "expected right" and "accuracy" not in quality
+    assert quality["expected right"] == pytest.approx(0.75 * (100 - quality["failed"]))
+    assert quality["expected right"] == pytest.approx(3 * quality["expected wrong"])
+    assert quality["failed"] < 10 and quality["bleu"] > 20 and not quality["poor"]
+
+    monkeypatch.setattr(gate, "of", lambda _: gate.Gate({}, 0.8))
+    summary = _describe(measure(toy_model, toy_corpus))
+    assert summary.startswith("\nExpected right: 0% of 80 held-out") and "Failed: 100%" in summary
+    assert summary.count("(failed)") == 12 and "is poor" in summary and "BLEU" not in summary
 
 
 @pytest.fixture
@@ -51,7 +70,7 @@ def test_a_recipe_gets_what_it_needs_and_its_share_of_the_time(jobs, toy_corpus,
     assert list(jobs) == ["edit", "ns"] and list(jobs["ns"].trained) == ["edit"]
     assert jobs["ns"].base == "mine" and jobs["ns"].words is jobs["edit"].words
     assert jobs["ns"].deadline.at - jobs["edit"].deadline.at == pytest.approx(2980, abs=20)
-    assert model.settings["ns"] == {"size": 3} and model.quality["accuracy"] > 90
+    assert model.settings["ns"] == {"size": 3} and model.quality["sentences"] == 80
 
 
 @pytest.mark.parametrize("keep", [False, True])
