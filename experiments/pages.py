@@ -136,6 +136,14 @@ def _results() -> dict[tuple[str, str], str]:
         ("protection", "damage"): _damage(),
         ("tense", "accuracy"): _tense(),
         ("joint-score", "correlations"): correlations.table(_result("correlations")).rstrip(),
+        ("add-style", "meaning"): grid(
+            [
+                {"Examples a style": name} | {key: str(count) for key, count in row.items()}
+                for name, row in _result("add_style_meaning").items()
+                if isinstance(row, dict)
+            ],
+            markdown=True,
+        ),
         ("add-style", "added"): _table(
             "Examples a style", by_examples, *by_examples["edit, alone"]
         ),

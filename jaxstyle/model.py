@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Literal
 
-from jaxstyle.methods import METHODS, gate, guard, moves, rewriting
+from jaxstyle.methods import METHODS, adding, gate, moves, rewriting
 from jaxstyle.methods.interface import Method, Move, Options
 from jaxstyle.methods.parts import StoredMethods
 from jaxstyle.methods.results import Brief, Rewrite
@@ -15,12 +15,10 @@ from jaxstyle.methods.targets import each_to_its_own, flipped, opposites
 from jaxstyle.runtime import bundle
 from jaxstyle.runtime.errors import Unavailable, UserError
 from jaxstyle.text import protection
-from jaxstyle.text.corpus import check_style_name
 from jaxstyle.text.texts import checked
 
 MAX_BEAM = 64
 MAX_STRENGTH = 10
-KEPT_EXAMPLES = 200
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -30,7 +28,7 @@ class Model:
     Attributes:
         attributes: The styles of each attribute.
         settings: What it was trained on, and how.
-        quality: What was measured on dev after training.
+        quality: What was measured on dev after training and, under "added", on held-out examples.
         examples: A few training sentences of each style, if it was asked to keep them.
         added: The styles that `add_style` gave it.
     """
@@ -89,7 +87,7 @@ class Model:
             raise UserError(f"min_quality must be from 0 to 1, but is {min_quality}.")
         if sum(each is not None for each in (to, flip, targets)) != 1:
             raise UserError("Give one of to, flip and targets.")
-        options = Options(strength, beam, max(n_best, 1))
+        options = Options(strength, beam, max(n_best, 1), adding.profiles(self))
         patterns = None if protect is False else protection.compiled(protect)
 
         def towards(texts: list[str], to: moves.Names) -> list[Rewrite]:
@@ -175,35 +173,23 @@ class Model:
         The style is told apart from the training corpus or, better, from other styles that were
         added under the same `attribute`. The copy holds no example unless it is to keep a few.
         """
-        attribute = attribute or name
-        check_style_name(name)
-        if any(name in styles for styles in self.attributes.values()):
-            raise UserError(f"The model already has a style {name!r}.")
-        siblings = self.attributes.get(attribute, ())
-        if set(siblings) - set(self.added):
-            raise UserError(
-                f"The attribute {attribute!r} was trained, and cannot take a new style."
-            )
-        texts, methods = checked(examples), dict(self.methods)
-        for key, old in self.methods.items():
-            pieces = [p.sentence for raw in texts for p in guard.pieces(raw, old.max_tokens, ())]
-            methods[key] = old.with_style(name, pieces) or old
-        if methods == dict(self.methods):
-            raise UserError(
-                f"This model cannot add a style: {' and '.join(methods)} learns one only by "
-                "training. A model with the edit or ns method can."
-            )
-        kept = dict.fromkeys(" ".join(token.text for token in each.tokens) for each in pieces)
-        return dataclasses.replace(
-            self,
-            attributes={**self.attributes, attribute: (*siblings, name)},
-            methods=methods,
-            examples={
-                **self.examples,
-                **({name: list(kept)[:KEPT_EXAMPLES]} if keep_examples else {}),
-            },
-            added=(*self.added, name),
-        )
+        return self.add_styles({name: examples}, attribute, keep_examples=keep_examples)
+
+    def add_styles(
+        self,
+        examples: Mapping[str, Iterable[str]],
+        attribute: str | None = None,
+        *,
+        keep_examples: bool = False,
+    ) -> "Model":
+        """As `add_style`, for opposites, which are then checked on each other's held-out examples.
+
+        The figures go in `quality["added"][attribute]`, and poor ones are reported on stderr.
+        """
+        addition = adding.add(self, examples, attribute, keep_examples)
+        for line in filter(None, [*addition.notes(), addition.warning()]):
+            print(line, file=sys.stderr)
+        return dataclasses.replace(self, **addition.fields)
 
     def save(self, folder: os.PathLike[str] | str) -> None:
         """Writes the model to a folder, replacing a model that is there.

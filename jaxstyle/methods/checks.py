@@ -45,6 +45,18 @@ def description(fields: Mapping[str, Any]) -> None:
     samples = fields["quality"].get("samples", [])
     whole = all(_texts([each[key] for key in ("to", "source", "rewrite")]) for each in samples)
     _require(isinstance(samples, list) and whole, "its samples are not texts")
+    checked = fields["quality"].get("added", {}).values()
+    _require(all(isinstance(each, dict) for each in checked), "its added styles have no figures")
+    profiles = fields["settings"].get("added", {})
+    known = isinstance(profiles, dict) and all(_profile(each, fields) for each in profiles.values())
+    _require(known, "its added styles are not described by shares of its own styles")
+
+
+def _profile(value: Any, fields: Mapping[str, Any]) -> bool:
+    shares = dict(value["shares"])
+    figures = [value["negated"], *(x for own in shares.values() for x in dict(own).values())]
+    named = all(list(own) == list(fields["attributes"][name]) for name, own in shares.items())
+    return named and all(0 <= x <= 1 for x in figures)
 
 
 def numbers(settings: Mapping[str, Any], arrays: dict[str, Any]) -> None:

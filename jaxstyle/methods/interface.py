@@ -1,7 +1,8 @@
 """The seam between a model and its methods: sentences of raw text in, edits to them out."""
 
-from collections.abc import Sequence
-from typing import Any, ClassVar, NamedTuple, Protocol, Self
+import types
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, NamedTuple, Protocol, Self, TypedDict
 
 import numpy as np
 
@@ -42,6 +43,13 @@ class Move(NamedTuple):
     target: str
 
 
+class Profile(TypedDict):
+    """The share of an added style's examples with a negation, and in each trained style."""
+
+    negated: float
+    shares: dict[str, dict[str, float]]  # By attribute, then by style.
+
+
 class Options(NamedTuple):
     """How to rewrite. Only those that a method lists differ from their defaults.
 
@@ -51,6 +59,7 @@ class Options(NamedTuple):
     strength: float = 1.0
     beam: int = 1
     n_best: int = 1
+    profiles: Mapping[str, Profile] = types.MappingProxyType({})  # Of the added styles.
 
 
 class Version(NamedTuple):
@@ -106,6 +115,9 @@ class Method(Protocol):
 
     def with_style(self, name: str, examples: Sequence[Sentence]) -> Self | None:
         """A copy that knows one more style, or None if only training can teach it one."""
+
+    def without(self, styles: tuple[str, ...]) -> Self | None:
+        """A copy that `can` write none of these styles, or None if it cannot forget them."""
 
     def facts(self) -> dict[str, Any]:
         """What `jaxstyle inspect` says of it."""

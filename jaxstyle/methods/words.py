@@ -9,7 +9,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from jaxstyle.methods import drafts, gate
+from jaxstyle.methods import drafts, gate, meaning
 from jaxstyle.methods.drafts import Draft, Moved
 from jaxstyle.methods.interface import Move, Options, Outcome, Sentence
 from jaxstyle.nn.batches import ROW_LENGTH, Encoded
@@ -126,6 +126,9 @@ class WordMethod(abc.ABC):
             )
         return self.with_examples(name, Encoded.from_ids(known.values()))
 
+    def without(self, styles: tuple[str, ...]) -> Self | None:
+        return self if set(styles).isdisjoint(self.known_styles) else None
+
     def facts(self) -> dict[str, Any]:
         return {"words": len(self.vocabulary), "tokens rewritten at once": self.max_tokens}
 
@@ -165,6 +168,8 @@ class WordMethod(abc.ABC):
             data = Encoded.from_ids(texts[row] for row in rows)
             own = Read(data, read.features_NxF[rows], fixed_NxT[rows])
             found = self.search(own, source, move.target, options)
+            keep = meaning.kept(options.profiles, source, move.target)
+            found = meaning.faithful(self, keep, [texts[row] for row in rows], found)
             flat = [(row, ids) for row, each in zip(rows, found, strict=True) for ids in each]
             if flat:
                 after = self.log_chances(self.read(Encoded.from_ids(i for _, i in flat)), styles)

@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from jaxstyle.methods.adding import KEPT_EXAMPLES
 from jaxstyle.methods.interface import Method
-from jaxstyle.model import KEPT_EXAMPLES, Model
+from jaxstyle.model import Model
 from jaxstyle.runtime import storage
 from jaxstyle.text.corpus import Corpus
 

@@ -1,6 +1,7 @@
 import pytest
 
 import jaxstyle
+from jaxstyle.methods.edit.editor import Editor
 
 
 @pytest.fixture
@@ -48,3 +49,28 @@ def test_one_bad_file_saves_nothing(add_style, tmp_path):
     assert status == 1
     assert "empty.txt: it is empty" in messages
     assert not (tmp_path / "new").exists()
+
+
+def test_the_check_is_printed_and_stored_without_a_sentence(add_style, toy_folders, tmp_path):
+    _, out, _ = add_style()
+    figures = jaxstyle.load(tmp_path / "new").quality["added"]["then-now"]
+    assert f"Expected right: {figures['expected right']:.0f}% of 100 held-out" in out
+    assert figures["recognised"] > 95 and out.count("to then: ") == out.count("to now: ") == 3
+    stored = (tmp_path / "new/bundle.json").read_text()
+    before = {s for own in jaxstyle.load(tmp_path / "new").examples.values() for s in own}
+    given = (toy_folders["tense"] / "train.past.txt").read_text().splitlines()
+    assert not any(text in stored for text in set(given) - before)
+
+
+def test_a_style_that_does_not_work_is_saved_only_to_await_its_opposite(
+    command, toy_model_folder, toy_corpus, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(Editor, "search", lambda _, read, *__: [[] for _ in range(len(read.data))])
+    (tmp_path / "any.txt").write_text("\n".join(toy_corpus.train.sentences[:200]))
+    places = f"--model={toy_model_folder}", f"--out={tmp_path / 'new'}"
+    arguments = "add-style", *places, f"--style=any={tmp_path / 'any.txt'}"
+    status, out, messages = command(*arguments)
+    assert status == 1 and "Failed: 100%" in out and not (tmp_path / "new").exists()
+    assert "Nothing was saved" in messages and "train --pairs" in messages
+    status, out, _ = command(*arguments, "--attribute=group")
+    assert status == 0 and "does not work" in out and "Saved all the same" in out

@@ -56,3 +56,14 @@ def test_the_edit_method_trains_and_then_takes_a_style_from_examples(toy_folders
     )
     added = add_style.run(flags(add_style, *arguments, "--examples", 200))["edit"]
     assert added["together"][200]["accuracy"] > 85 and added["alone"][200]["accuracy"] > 70
+
+
+def test_reversals_are_counted_with_and_without_the_check(toy_model_folder, toy_corpus, tmp_path):
+    for split, count in (("train", 200), ("dev", 20)):
+        texts = [s for s in toy_corpus.sentences(split, "past") if " was " in s][:count]
+        rows = "".join(f"{text},{text.replace(' was ', ' seemed ')}\n" for text in texts)
+        (tmp_path / f"{split}.csv").write_text(f"plain,hedged\n{rows}")
+    places = f"--data={tmp_path}", f"--workdir={tmp_path}", f"--models={toy_model_folder}"
+    results = add_style.run(flags(add_style, *places, "--meaning", "--examples", 200))
+    assert results["200 together"]["Changed"] > 15 and "200 alone, unchecked" in results
+    assert results["200 together"]["Other sentiment"] == 0

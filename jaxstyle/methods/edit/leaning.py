@@ -6,6 +6,7 @@ import numpy as np
 
 from jaxstyle.methods.edit.phrases import EMPTY
 from jaxstyle.methods.interface import BACKGROUND
+from jaxstyle.text.vocabulary import UNKNOWN
 
 _PRIOR_COUNT = 2.0  # A phrase's rate is pulled to its prior as if by this many sightings.
 _RIDGE_TOKENS = 2000.0  # The text at which a style's direction gets half of its length.
@@ -19,12 +20,14 @@ def log_lifts(
 
     A few examples miss most of a style's words. Given phrase vectors, the prior is a log-linear
     tilt of the corpus that moves its mean vector to the examples', so that one past verb speaks for
-    the others.
+    the others. Unknown words then tell nothing: examples from any other source have more of them
+    than the corpus, and one would put a whole sentence in the style.
     """
     own, everywhere = counts[name], counts[BACKGROUND]
     expected = everywhere * own[EMPTY] / everywhere[EMPTY]
     prior = np.zeros(len(own))
     if rows_PxE is not None:
+        own = np.where(np.arange(len(own)) == UNKNOWN, expected, own)
         damping = np.minimum(1, _COMMON * everywhere[EMPTY] / (everywhere + 1))
         weights = damping * everywhere / (damping * everywhere).sum()
         centred = rows_PxE - weights @ rows_PxE
@@ -32,6 +35,7 @@ def log_lifts(
         tilt = np.linalg.lstsq(centred.T @ (weights[:, None] * centred), shift, rcond=1e-4)[0]
         prior = centred @ tilt * own[EMPTY] / (own[EMPTY] + _RIDGE_TOKENS)
         prior = np.minimum(prior, 2.0)
+        prior[UNKNOWN] = 0
     return prior + np.log((own + _PRIOR_COUNT) / (expected * np.exp(prior) + _PRIOR_COUNT))
 
 

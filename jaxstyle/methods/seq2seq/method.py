@@ -170,6 +170,10 @@ class Seq2Seq:
     def with_style(self, name: str, examples: Sequence[Sentence]) -> None:
         return None
 
+    def without(self, styles: tuple[str, ...]) -> "Seq2Seq":
+        rest = tuple(each for each in self.directions if set(each).isdisjoint(styles))
+        return dataclasses.replace(self, directions=rest)
+
     def facts(self) -> dict[str, Any]:
         directions = [f"{source} to {target}" for source, target in self.directions]
         return {"base": self.base_name.source, "directions": directions}
