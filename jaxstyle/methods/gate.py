@@ -15,6 +15,7 @@ from jaxstyle.methods.interface import Evidence
 
 UNMADE: Evidence = {"certain": -math.inf}  # Of a move that was needed, or may be, and is not made.
 GIVEN: Evidence = {"certain": math.inf}  # Of a move that the user says is not needed.
+_BORROWED = {"adversarial": "ns"}  # The starter has no such method, and its evidence is the same.
 
 
 class Gate(NamedTuple):
@@ -36,11 +37,8 @@ class Gate(NamedTuple):
 
 @functools.cache
 def of(method: str) -> Gate:
-    return Gate(
-        **json.loads(importlib.resources.files(__package__).joinpath("gates.json").read_bytes())[
-            method
-        ]
-    )
+    gates = json.loads(importlib.resources.files(__package__).joinpath("gates.json").read_bytes())
+    return Gate(**gates[_BORROWED.get(method, method)])
 
 
 def log_odds(log_chance: float, most: float = 6.0) -> float:

@@ -3,22 +3,23 @@
 import abc
 import dataclasses
 import difflib
-import math
 from collections.abc import Iterable, Sequence
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from jaxstyle.methods import drafts, gate, meaning
-from jaxstyle.methods.drafts import Draft, Moved
-from jaxstyle.methods.interface import Move, Options, Outcome, Sentence
+from jaxstyle.methods import drafts, word_evidence
+from jaxstyle.methods.drafts import Moved
+from jaxstyle.methods.interface import Evidence, Move, Options, Outcome, Sentence
+from jaxstyle.methods.word_evidence import SURE, Seen
+from jaxstyle.methods.word_moves import Text, Way
 from jaxstyle.nn.batches import ROW_LENGTH, Encoded
 from jaxstyle.nn.ranking import normalised
 from jaxstyle.runtime.errors import UserError
 from jaxstyle.text.edits import Edit, edits_for
 from jaxstyle.text.protection.spans import overlapping
 from jaxstyle.text.tokens import Token, is_word
-from jaxstyle.text.vocabulary import UNKNOWN, Vocabulary
+from jaxstyle.text.vocabulary import END, PAD, UNKNOWN, Vocabulary
 
 Ids = list[int]
 MIN_EXAMPLES = 10
@@ -39,13 +40,30 @@ class Read(NamedTuple):
     features_NxF: np.ndarray
     fixed_NxT: np.ndarray | None = None  # FREE, FIRST or INSIDE, for a search that can heed it.
 
+    @property
+    def tokens_NxT(self) -> np.ndarray:
+        return self.data.padded(np.arange(len(self.data)))
+
+    def take(self, rows: list[int]) -> "Read":
+        tokens_NxT = self.data.padded(np.array(rows, int))
+        fixed_NxT = None if self.fixed_NxT is None else self.fixed_NxT[rows]
+        data = Encoded.from_flat(tokens_NxT[tokens_NxT != PAD])
+        return Read(data, self.features_NxF[rows], fixed_NxT)
+
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class WordMethod(abc.ABC):
-    """A `Method`, given the abstract parts below."""
+    """A `Method`, given the abstract parts below.
+
+    Attributes:
+        bare: For experiments: it rewrites what its classifier says is not in the target style, with
+            no rules for neutral or mixed sentences or for verbs. It is not stored.
+    """
 
     options: ClassVar[frozenset[str]]
+    free_versions: ClassVar[int] = 1  # How many a search finds in the time that it takes for one.
     words: Words
+    bare: bool = dataclasses.field(default=False, kw_only=True)
 
     @property
     @abc.abstractmethod
@@ -92,6 +110,24 @@ class WordMethod(abc.ABC):
     def read(self, data: Encoded) -> Read:
         return Read(data, self.features(data))
 
+    def leans(self, read: Read, styles: tuple[str, ...], source: str, target: str) -> np.ndarray:
+        """How far each token leans to the target, in nats: by default, what it adds. [N, T]"""
+        sides = [styles.index(source), styles.index(target)]
+        tokens_NxT = read.tokens_NxT
+        rows, places = np.nonzero(tokens_NxT > END)
+        without_MxT = np.where(np.arange(ROW_LENGTH) == places[:, None], PAD, tokens_NxT[rows])
+        shortened = self.read(Encoded.from_flat(without_MxT[without_MxT != PAD]))
+        whole, rest = (
+            np.diff(self.log_chances(r, styles)[:, sides])[:, 0] for r in (read, shortened)
+        )
+        leans_NxT = np.zeros(tokens_NxT.shape)
+        leans_NxT[rows, places] = whole[rows].clip(max=SURE) - rest.clip(max=SURE)
+        return leans_NxT
+
+    def evidence(self, old: Seen, new: Seen, source: str, target: str) -> list[Evidence]:
+        """What tells whether each sentence's rewrite is right."""
+        return word_evidence.of_rewrites(old, new)
+
     def classify(self, sentences: Sequence[Sentence], styles: tuple[str, ...]) -> np.ndarray:
         return self.log_chances(self.read(Encoded.from_ids(map(self._ids, sentences))), styles)
 
@@ -103,7 +139,10 @@ class WordMethod(abc.ABC):
         readable_N = np.array(list(map(_readable, sentences, sources)))
 
         def make(texts: list[Ids], move: Move) -> list[Moved[Ids]]:
-            return self._move(texts, readable_N, _fixed(sentences, sources, texts), move, options)
+            fixed_NxT = _fixed(sentences, sources, texts)
+            return self._move(
+                list(map(Text, texts, sentences)), readable_N, fixed_NxT, move, options
+            )
 
         def edits(n: int, ids: Ids) -> list[Edit]:
             if ids == sources[n]:
@@ -147,7 +186,7 @@ class WordMethod(abc.ABC):
 
     def _move(
         self,
-        texts: list[Ids],
+        texts: list[Text],
         readable_N: np.ndarray,
         fixed_NxT: np.ndarray,
         move: Move,
@@ -155,36 +194,19 @@ class WordMethod(abc.ABC):
     ) -> list[Moved[Ids]]:
         """Rewrites the sentences that are not in the target style."""
         styles, target = move.styles, move.styles.index(move.target)
-        read = self.read(Encoded.from_ids(texts))
-        before = self.log_chances(read, styles)
-        origins = likeliest = before.argmax(1)
-        if move.source is not None:
-            origins = np.full(len(texts), styles.index(move.source))
-        rewrites: list[list[Draft[Ids]]] = [[] for _ in texts]
-        for origin, source in enumerate(styles):
-            rows = np.flatnonzero((origins == origin) & readable_N).tolist()
-            if origin == target or not rows or not options.strength:
-                continue
-            data = Encoded.from_ids(texts[row] for row in rows)
-            own = Read(data, read.features_NxF[rows], fixed_NxT[rows])
-            found = self.search(own, source, move.target, options)
-            keep = meaning.kept(options.profiles, source, move.target)
-            found = meaning.faithful(self, keep, [texts[row] for row in rows], found)
-            flat = [(row, ids) for row, each in zip(rows, found, strict=True) for ids in each]
-            if flat:
-                after = self.log_chances(self.read(Encoded.from_ids(i for _, i in flat)), styles)
-                for (row, ids), chance in zip(flat, after[:, target].tolist(), strict=True):
-                    evidence = {"changed": 1.0, "confidence": gate.log_odds(chance)}
-                    rewrites[row].append(Draft(ids, math.exp(chance), evidence))
-        moved = []
-        for row, chance in enumerate(before[:, target].tolist()):
-            evidence = {"left": 1.0, "left: confidence": gate.log_odds(chance)}
-            given = move.source == move.target
-            left = Draft(texts[row], math.exp(chance), gate.GIVEN if given else evidence)
-            if not readable_N[row]:
-                moved.append(drafts.unreadable(left.text, left.confidence))
-            else:
-                moved.append(Moved(rewrites[row], left, target in (origins[row], likeliest[row])))
+        ids = [text.ids for text in texts]
+        read = self.read(Encoded.from_ids(ids))._replace(fixed_NxT=fixed_NxT)
+        chances_NxS = self.log_chances(read, styles)
+        origins_N = np.where(np.arange(len(styles)) == target, -np.inf, chances_NxS).argmax(1)
+        if move.source not in (None, move.target):
+            origins_N[:] = styles.index(move.source)
+        moved = list(map(drafts.unreadable, ids, np.exp(chances_NxS[:, target]).tolist()))
+        for origin in np.unique(origins_N[readable_N]):
+            rows = np.flatnonzero((origins_N == origin) & readable_N).tolist()
+            way = Way(self, move, styles[origin], options)
+            own = way.moved([texts[row] for row in rows], read.take(rows))
+            for row, each in zip(rows, own, strict=True):
+                moved[row] = each
         return moved
 
 

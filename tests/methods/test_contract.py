@@ -25,7 +25,7 @@ class Expected(NamedTuple):
     Attributes:
         fixture: Gives a model that has it.
         right: The least share of rewrites that change the style and nothing else.
-        moved: The least share that have a word of the target style.
+        moved: The least share that have a word of the target style, with no gate.
         weak: A strength at which it changes little.
         programs: The most that it compiles in twenty varied calls, and in twenty more.
     """
@@ -100,7 +100,8 @@ def test_style_flips_and_everything_else_stays(model, toy_corpus, method):
         for old, new in (styles, styles[::-1]):
             sources = toy_corpus.sentences("test", old)
             outputs = model.transfer(sources, new, method=method)
-            moved = sum(new in grammar.styles_of(output) for output in outputs)
+            ungated = model.transfer(sources, new, method=method, min_quality=0)
+            moved = sum(new in grammar.styles_of(output) for output in ungated)
             assert share_right(sources, outputs, [old], [new]) >= expected.right, new
             assert moved >= expected.moved * len(outputs), new
 
@@ -108,14 +109,14 @@ def test_style_flips_and_everything_else_stays(model, toy_corpus, method):
 @methods(lambda expected: expected.attributes == BOTH)
 def test_styles_compose(model, toy_corpus, method):
     sources = toy_corpus.sentences("test", "negative")
-    outputs = model.transfer(sources, "positive,past", method=method)
+    outputs = model.transfer(sources, "positive,past", method=method, min_quality=0)
     assert share_right(sources, outputs, ["negative", "present"], ["positive", "past"]) >= 0.6
 
 
 @methods()
 @pytest.mark.parametrize("option", ["strength", "beam"])
 def test_an_option_that_a_method_lacks_is_an_error(model, method, option):
-    texts, options = ["the soup was bland ."], {"method": method, option: 2}
+    texts, options = ["the soup was bland ."], {"method": method, option: 2, "min_quality": 0}
     if option in EXPECTED[method].options:
         assert model.transfer(texts, "positive", **options) != texts
     else:
@@ -128,7 +129,9 @@ def test_more_strength_changes_more(model, toy_corpus, method):
     sources = toy_corpus.sentences("test", "negative")
 
     def changed_words(strength):
-        outputs = model.transfer(sources, "positive", method=method, strength=strength)
+        outputs = model.transfer(
+            sources, "positive", method=method, strength=strength, min_quality=0
+        )
         pairs = zip(sources, outputs, strict=True)
         return sum(len(set(source.split()) ^ set(output.split())) for source, output in pairs)
 
@@ -176,9 +179,7 @@ def test_a_used_model_can_be_pickled(model, method):
 def test_raw_text_keeps_all_but_the_edits(toy_model):
     raw = "  The soup  WAS bland!\tWe loved the patio. Their chef Zoë was rude 😠"
     (result,) = toy_model.rewrite([raw], "present")
-    expected = (
-        r"  The soup  (IS|SEEMS) bland!\tWe love the patio\. Their chef Zoë (is|seems) rude 😠"
-    )
+    expected = r"  The soup  IS bland!\tWe love the patio\. Their chef Zoë is rude 😠"
     assert re.fullmatch(expected, result.text)
     assert apply_edits(raw, result.edits) == result.text and len(result.edits) == 3
 
@@ -237,7 +238,8 @@ def test_a_style_added_from_examples_works(model, toy_corpus, method, paired):
     if paired:
         added = added.add_style("plain", examples("plain"), "certainty")
     sources = [s for s in toy_corpus.test.sentences if {"was", "is"} & set(s.split())]
-    outputs = added.transfer(sources, "hedged", method=method)
+    unsure = method == "ns" and not paired  # It can hardly tell a lone style from the corpus.
+    outputs = added.transfer(sources, "hedged", method=method, min_quality=0 if unsure else None)
     assert sum("seem" in output for output in outputs) / len(outputs) > 0.6
     assert "certainty" not in model.attributes
 

@@ -107,7 +107,7 @@ def starter():
 @pytest.mark.parametrize(("to", "marked"), CASES)
 def test_the_starter_changes_only_the_words(starter, method, to, marked):
     raw = re.sub("[«»]", "", marked)
-    (output,) = starter.transfer([raw], to, method=method)
+    (output,) = starter.transfer([raw], to, method=method, min_quality=0)
     kept = map(re.escape, re.split("«.*?»", marked))
     assert re.fullmatch(r"[^\d<>*\t\n]*".join(kept), output)
     assert output != raw or method == "ns" or "«" not in marked
@@ -131,6 +131,6 @@ def test_an_ns_rewrite_does_not_depend_on_its_batch(starter, toy_corpus, monkeyp
     monkeypatch.setattr(codec, "_decode", spy)
     rare = " ".join(starter.methods["ns"].vocabulary.words[2000:2020])
     texts = [*toy_corpus.sentences("test", "negative"), rare]
-    options = {"method": "ns", "source": "negative", "protect": False}
+    options = {"method": "ns", "source": "negative", "protect": False, "min_quality": 0}
     alone = [starter.rewrite([text], "positive", **options)[0] for text in texts]
     assert starter.rewrite(texts, "positive", **options) == alone and len(shapes) == 1

@@ -8,11 +8,21 @@ from typing import Any
 import jax
 import numpy as np
 
-from jaxstyle.methods.edit import direction, judging, leaning, network, proposing, weights
+from jaxstyle.methods.edit import (
+    direction,
+    evidence,
+    fitting,
+    judging,
+    leaning,
+    network,
+    proposing,
+    weights,
+)
 from jaxstyle.methods.edit.infiller import Architecture, Gaps, Infiller
-from jaxstyle.methods.edit.phrases import LONGEST, Phrases
+from jaxstyle.methods.edit.phrases import EMPTY, LONGEST, Phrases
 from jaxstyle.methods.edit.search import Effort, search
-from jaxstyle.methods.interface import BACKGROUND, Options
+from jaxstyle.methods.interface import BACKGROUND, Evidence, Options
+from jaxstyle.methods.word_evidence import Seen
 from jaxstyle.methods.words import Ids, Read, WordMethod, Words, by_words
 from jaxstyle.nn import shapes
 from jaxstyle.nn.batches import ROW_LENGTH, Encoded, by_sentence, in_order
@@ -35,6 +45,7 @@ class Editor(WordMethod):
     """
 
     options = frozenset(["strength"])
+    free_versions = 8
 
     phrases: Phrases
     module: Infiller
@@ -76,24 +87,56 @@ class Editor(WordMethod):
             return self._trained(read)[self.heads.index(styles)]
         return by_words(self._log_lifts(styles), read.data)
 
+    def _lean(self, source: str, target: str) -> np.ndarray:
+        return np.diff(self._log_lifts((source, target)), axis=0)[0]
+
+    def _tilt(self, source: str, target: str) -> np.ndarray:
+        """What each phrase's log-probability gains in a target that the network never saw."""
+        trained = any(target in styles for styles in self.heads)
+        return np.zeros(len(self.phrases)) if trained else self._lean(source, target)
+
+    def _labels(self, read: Read, source: str, target: str) -> np.ndarray:
+        """Each sentence's style in every trained attribute, before and after: [N, 2, A]."""
+        head = next((n for n, styles in enumerate(self.heads) if target in styles), None)
+        labels_Nx2xA = np.zeros((len(read.data), 2, len(self.heads)), np.int32)
+        if head is None or len(self.heads) > 1:  # Other attributes stay as they are.
+            labels_Nx2xA[:] = np.stack([each.argmax(1) for each in self._trained(read)], 1)[:, None]
+        if head is not None:
+            labels_Nx2xA[:, :, head] = [self.heads[head].index(name) for name in (source, target)]
+        return labels_Nx2xA
+
+    def _fits(self, read: Read, source: str, target: str) -> np.ndarray:
+        """What `fitting.fits` gives, for one sentence to a row."""
+        labels_Nx2xA, results = self._labels(read, source, target), []
+        for batch in in_order(read.data, rows=64):
+            fits = fitting.fits(*self._network, batch.tokens_BxT, labels_Nx2xA[batch.index_BxK])
+            places_BxKxT = (batch.starts_BxK[..., None] + np.arange(ROW_LENGTH)) % ROW_LENGTH
+            rows_Bx1x1 = np.arange(len(places_BxKxT))[:, None, None]
+            results.append((batch, np.asarray(fits)[rows_Bx1x1, places_BxKxT]))
+        fits_NxTx2x2 = by_sentence(results, len(read.data))
+        fits_NxTx2x2[..., 1] += self._tilt(source, target)[read.tokens_NxT, None]
+        return fits_NxTx2x2
+
+    def leans(self, read: Read, styles: tuple[str, ...], source: str, target: str) -> np.ndarray:
+        return evidence.leans(self._fits(read, source, target))
+
+    def evidence(self, old: Seen, new: Seen, source: str, target: str) -> list[Evidence]:
+        counts = self.counts[BACKGROUND]
+        words = evidence.Lexicon(self.likeness_PxE, -np.log((counts + 1) / counts[EMPTY]))
+        before, after = (self._fits(each.read, source, target) for each in (old, new))
+        return evidence.of_rewrites(old, new, before, after, words)
+
     def _aim(self, read: Read, source: str, target: str, strength: float) -> tuple[Any, np.ndarray]:
         """The tables and weights of a direction, and each sentence's labels before and after."""
-        data, sides, counts = read.data, (source, target), self.counts[BACKGROUND]
-        lean = np.diff(self._log_lifts(sides), axis=0)[0]
+        counts, lean = self.counts[BACKGROUND], self._lean(source, target)
         w = weights.choose(self.phrases, self.likeness_PxE, counts, lean)._replace(**self.overrides)
         scaled = ("style", "stale", "out_of_place", "margin")
         w = w._replace(**{name: getattr(w, name) * strength for name in scaled})
         w = w._replace(threshold=w.threshold - math.log(strength))
-        head = next((n for n, styles in enumerate(self.heads) if target in styles), None)
-        labels_Nx2xA = np.zeros((len(data), 2, len(self.heads)), np.int32)
-        if head is None or len(self.heads) > 1:  # Other attributes stay as they are.
-            labels_Nx2xA[:] = np.stack([each.argmax(1) for each in self._trained(read)], 1)[:, None]
-        if head is not None:
-            labels_Nx2xA[:, :, head] = [self.heads[head].index(name) for name in sides]
-        tilt = lean if head is None else np.zeros_like(lean)
+        tilt = self._tilt(source, target)
         readout = self.params["readout"]
         tables = direction.build(self.phrases, readout, self.likeness_PxE, counts, lean, tilt, w)
-        return jax.device_put((tables, w)), labels_Nx2xA
+        return jax.device_put((tables, w)), self._labels(read, source, target)
 
     def _judged(self, tables: Any, data: Encoded, labels_Nx2xA: np.ndarray) -> np.ndarray:
         results = [

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from jaxstyle import style
-from jaxstyle.methods.interface import BACKGROUND, Options
+from jaxstyle.methods.interface import BACKGROUND, Evidence, Options
 from jaxstyle.methods.ns.autoencoder import Architecture, Autoencoder
+from jaxstyle.methods.word_evidence import Seen
 from jaxstyle.methods.words import Ids, Read, WordMethod, Words
 from jaxstyle.nn import shapes
 from jaxstyle.nn.batches import Encoded, by_sentence
@@ -69,6 +70,13 @@ class NS(WordMethod):
         along = style.fit_map(self.style(source), self.style(target), self.kind)
         move = (along, self.scale * options.strength)
         return self.codec.best(self._apart(read)[0], read.data, options.beam, options.n_best, move)
+
+    def evidence(self, old: Seen, new: Seen, source: str, target: str) -> list[Evidence]:
+        """Discriminant analysis is never sure, so for a style with no head the gain counts."""
+        if not any(target in styles for styles in self.heads):
+            scale = 4 if source == BACKGROUND else 2  # The corpus is half as far as an opposite.
+            new = new._replace(odds_N=scale * (new.odds_N - old.odds_N))
+        return super().evidence(old, new, source, target)
 
     def _apart(self, read: Read) -> list[np.ndarray]:
         module = self.codec.module
