@@ -19,9 +19,9 @@ STYLES = tuple(style for styles in ATTRIBUTES.values() for style in styles)
 OTHER = {a: b for styles in ATTRIBUTES.values() for a, b in (styles, styles[::-1])}
 DIRECTIONS = tuple(sorted((a, b) for a, b in OTHER.items() if b != "toxic"))
 
-# By target style: the share of pairs that are also shown turned round, and with nothing to change.
-_TURNED = {"negative": 0.2, "positive": 0.1, "formal": 0.4, "informal": 1.0, "nontoxic": 0.0}
-_SETTLED = {"negative": 0.1, "positive": 0.1, "formal": 0.12, "informal": 0.1, "nontoxic": 0.1}
+# By target style, the share of pairs that are also shown turned round.
+_TURNED = {"negative": 0.2, "positive": 0.1, "formal": 0.4, "informal": 1.0}
+_SETTLED = dict.fromkeys(STYLES, 0.1) | {"formal": 0.12}  # Also shown with nothing to change.
 _CIVIL = 0.02  # Of other tasks' rewrites: criticism is not toxic.
 _UNTIDY = 0.1  # Of sentiment pairs lose their capital or their full stop.
 _SHORT = 20  # Words of a public pair. Longer ones are often rewritten only in part.
@@ -56,7 +56,7 @@ def _lessons(pair: Written, rng: np.random.Generator) -> Iterator[Pair]:
         return
     yield Pair(old, new, OTHER[to], to)
     turned, settled, real, civil = rng.random(4)
-    if style != "mixed" and turned < _TURNED[to]:
+    if style != "mixed" and turned < _TURNED.get(to, 0):
         yield Pair(new, old, to, style)
     if style == "formal":
         yield Pair(old, old, "informal", "formal")

@@ -28,7 +28,7 @@ class Round(NamedTuple):
     learning_rate: float
 
 
-ROUNDS = [Round(range(4500), 0.0, 1e-3)]
+ROUNDS = [Round(range(4500), 0.0, 1e-3), Round(range(4500, 6500), 0.05, 8e-4)]
 
 
 def written_rounds(sentences: Iterable[str], count: int) -> list[list[Written]]:
