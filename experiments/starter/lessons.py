@@ -22,6 +22,7 @@ DIRECTIONS = tuple(sorted((a, b) for a, b in OTHER.items() if b != "toxic"))
 # By target style, the share of pairs that are also shown turned round.
 _TURNED = {"negative": 0.2, "positive": 0.1, "formal": 0.4, "informal": 1.0}
 _SETTLED = dict.fromkeys(STYLES, 0.1) | {"formal": 0.12}  # Also shown with nothing to change.
+_APPROVED = 0.6  # Of the drafts that needed no correction, shown as needing none.
 _CIVIL = 0.02  # Of other tasks' rewrites: criticism is not toxic.
 _UNTIDY = 0.1  # Of sentiment pairs lose their capital or their full stop.
 _SHORT = 20  # Words of a public pair. Longer ones are often rewritten only in part.
@@ -49,7 +50,12 @@ def of_written(pairs: Iterable[Written], seed: int) -> list[Pair]:
 
 
 def _lessons(pair: Written, rng: np.random.Generator) -> Iterator[Pair]:
-    _, old, style, to, new = pair
+    _, old, style, to, new, draft = pair
+    if draft:
+        yield Pair(old, new, OTHER[to], to)
+        if draft != old and (draft != new or rng.random() < _APPROVED):
+            yield Pair(draft, new, OTHER[to], to)
+        return
     if not to:
         to = str(rng.choice(ATTRIBUTES["sentiment"])) if style == "neutral" else style
         yield Pair(old, old, OTHER[to], to)
@@ -86,7 +92,7 @@ def _varied(pair: Pair, rng: np.random.Generator) -> Pair:
 def by_style(pairs: Iterable[Written], tense: Iterable[Pair]) -> dict[str, list[str]]:
     """Sentences that are wholly in a style, for the classifier."""
     found: dict[str, list[str]] = {style: [] for style in STYLES}
-    for _, old, style, to, new in pairs:
+    for _, old, style, to, new, _ in pairs:
         for text, own in ((old, style), (new, to)):
             found.get(own, []).append(text)
     for old, new, source, target in tense:

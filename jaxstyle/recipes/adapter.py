@@ -45,7 +45,9 @@ class Settings:
 def examples(base: Base, styles: Sequence[str], pairs: Sequence[Pair]) -> list[Example]:
     spelt = base.speller.source
     return [
-        Example.of(spelt(pair.source), spelt(pair.target), styles.index(pair.target_style))
+        Example.of(
+            spelt(pair.source), spelt(pair.target), styles.index(pair.target_style), base.speller
+        )
         for pair in pairs
     ]
 

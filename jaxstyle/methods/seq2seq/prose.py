@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from jaxstyle.methods.interface import Sentence
-from jaxstyle.methods.seq2seq import script
+from jaxstyle.methods.seq2seq import mending, script
 from jaxstyle.text import tokens, verbs
 from jaxstyle.text.edits import Edit, apply_edits, edits_for
 
@@ -67,15 +67,12 @@ class Prose(NamedTuple):
         If it is to change the `tense`, it must keep the verbs, and is mended where it can be.
         """
         changes = script.spans(source, actions, speller)
-        if changes and tense:
-            changes = [
-                (a, b, verbs.mended("".join(source.words[a:b]), text, tense))
-                for a, b, text in changes
-            ]
-            if not verbs.keeps_verbs(self.text, self.rewritten(changes).text, tense):
-                return None
-        new = None if changes is None else self.rewritten(changes)
-        return new if new and tokens.is_word(new.text) else None
+        if changes is None:
+            return None
+        new = self.rewritten(mending.mended(source.words, changes, tense))
+        if tense and not verbs.keeps_verbs(self.text, new.text, tense):
+            return None
+        return new if tokens.is_word(new.text) else None
 
 
 def of_text(text: str) -> str:

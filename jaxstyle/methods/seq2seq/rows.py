@@ -7,7 +7,7 @@ import numpy as np
 
 from jaxstyle.methods.seq2seq.bart import PAD
 from jaxstyle.methods.seq2seq.network import Batch, Sources
-from jaxstyle.methods.seq2seq.script import NONE, Actions, Source, Steps, between, steps_of
+from jaxstyle.methods.seq2seq.script import NONE, Actions, Source, Speller, Steps, between, steps_of
 
 
 class Example(NamedTuple):
@@ -19,8 +19,8 @@ class Example(NamedTuple):
     script_Tx8: np.ndarray
 
     @classmethod
-    def of(cls, source: Source, target: Source, style: int) -> "Example":
-        return cls.acting(source, between(source, target), style)
+    def of(cls, source: Source, target: Source, style: int, speller: Speller) -> "Example":
+        return cls.acting(source, between(source, target, speller), style)
 
     @classmethod
     def acting(cls, source: Source, actions: Sequence[Actions], style: int) -> "Example":

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 START, CUT, INSERTED, WROTE = KINDS = range(4)  # What came before a step.
 NONE = -1
 Change = tuple[int, int, str]  # Words from and to, and the text that takes their place.
+CAPITAL = "^"  # Ends a span's text to give the next word a capital, which is safer than respelling.
 _REPEAT = 2.0
 _WORD = re.compile(r" ?(?:\w+(?:['’]\w+)*|[^\w\s]+)|\s")
 
@@ -26,6 +27,12 @@ _WORD = re.compile(r" ?(?:\w+(?:['’]\w+)*|[^\w\s]+)|\s")
 def split(text: str) -> list[str]:
     """The units of an edit, each with the space before it. Joined, they are a space and `text`."""
     return _WORD.findall(f" {text}")
+
+
+def capital(word: str) -> str:
+    """A word of `split`, with a first capital."""
+    rest = word.lstrip(" ")
+    return word.removesuffix(rest) + rest[:1].upper() + rest[1:]
 
 
 def changes(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int, int, int]]:
@@ -106,13 +113,27 @@ def after(step: Steps, action: Actions, copied: Any) -> Steps:
     )
 
 
-def between(source: Source, target: Source) -> list[Actions]:
+def between(source: Source, target: Source, speller: Speller) -> list[Actions]:
     """The actions that make one sentence of another."""
-    actions = []
-    for a, b, c, d in changes(source.words, target.words):
-        actions.append(Actions(NONE, source.bounds[a], source.bounds[b]))
-        written = target.tokens[target.bounds[c] : target.bounds[d]]
-        actions += [Actions(token, NONE, NONE) for token in written]
+    old, new, parts = source.words, target.words, []
+    folded = [*map(capital, old)], [*map(capital, new)]
+    for tag, a, b, c, d in difflib.SequenceMatcher(None, *folded, autojunk=False).get_opcodes():
+        if tag != "equal":
+            parts.append((a, b, target.tokens[target.bounds[c] : target.bounds[d]]))
+            continue
+        for n, (was, now) in enumerate(zip(old[a:b], new[c:d], strict=True), a):
+            if was != now:
+                marked = now == capital(was)
+                parts.append((n, n + (not marked), speller.spell(CAPITAL if marked else now)))
+    actions: list[Actions] = []
+    opening = None
+    for a, b, tokens in parts:
+        if opening is not None and actions[opening].stops == source.bounds[a]:
+            actions[opening] = actions[opening]._replace(stops=source.bounds[b])
+        else:
+            opening = len(actions)
+            actions.append(Actions(NONE, source.bounds[a], source.bounds[b]))
+        actions += [Actions(token, NONE, NONE) for token in tokens]
     return [*actions, Actions(NONE, NONE, NONE)]
 
 
@@ -144,4 +165,8 @@ def spans(source: Source, actions: Sequence[Actions], speller: Speller) -> list[
         )
         for n, stop in itertools.pairwise(opened)
     ]
+    for n, (a, b, new) in enumerate(found):
+        after = "".join(source.words[b : b + 1])
+        if new.endswith(CAPITAL) and any(map(str.isalpha, after)):
+            found[n] = a, b + 1, new.removesuffix(CAPITAL) + capital(after)
     return found if all(new.isprintable() and "\ufffd" not in new for *_, new in found) else None
