@@ -107,7 +107,7 @@ def scored(flags: Flags) -> dict[str, Any]:
         else:
             models = {name: base.add_style(name, pools[name][:count]) for name in styles}
             outputs = {
-                (source, name): model.transfer(
+                (source, name): assembly.bare(model).transfer(
                     corpus.sentences(split, source)[: flags.limit], name, protect=False
                 )
                 for name, model in models.items()

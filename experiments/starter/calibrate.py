@@ -79,6 +79,24 @@ def trials(model: jaxstyle.Model, name: str, task: str, cases: Sequence[tasks.Ca
     return found
 
 
+def given_back(
+    model: jaxstyle.Model, name: str, found: Sequence[Trial], letters: dict[Item, str]
+) -> tuple[list[Trial], dict[Item, str]]:
+    """Trials of leaving a sentence, which sources that all need a change hardly give.
+
+    A rewrite that was read as right is rightly left, and one of mixed style is not.
+    """
+    left = {
+        trial.item._replace(source=trial.item.rewrite): letter
+        for trial in found
+        if (letter := {"G": "N", "S": "U"}.get(letters[trial.item]))
+    }
+    again = trials(
+        model, name, "given back", [tasks.Case(each.source, each.to, 0) for each in left]
+    )
+    return [trial for trial in again if trial.evidence and trial.item in left], left
+
+
 def fitted(evidence: Sequence[Evidence], right: Sequence[bool]) -> dict[str, float]:
     """Logistic regression, with a standard normal prior on each weight."""
     names = sorted({name for each in evidence for name in each})
@@ -131,7 +149,9 @@ def run(flags: Flags) -> None:
         for trial in trials(model, flags.method, task, tasks.cases(flags.data, task, "dev", count))
     ]
     items = {item for trial in found for item in (trial.item, trial.unchanged)}
-    results = report(found, verdicts.of(items, RESULTS / "dev_verdicts.csv", flags.workdir))
+    letters = verdicts.of(items, RESULTS / "dev_verdicts.csv", flags.workdir)
+    again, implied = given_back(model, flags.method, found, letters)
+    results = report(found + again, implied | letters)
     gates = json.loads(GATES.read_text())
     gates[flags.method]["weights"] = results.pop("weights")
     binary.write(GATES, json.dumps(gates, indent=1) + "\n")

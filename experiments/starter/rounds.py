@@ -21,11 +21,15 @@ PUBLIC = {"paradetox": 3500, "imdb_pairs": 3000}  # The pairs drawn for round 0.
 
 
 class Round(NamedTuple):
-    """One pass over pairs/round_N.csv, some made tense pairs, and a share of the earlier files."""
+    """One pass over pairs/round_N.csv, some made tense pairs, and a share of the earlier files.
+
+    The share `slips` of those is also shown as a draft to mend.
+    """
 
     tense: range
     again: float
     learning_rate: float
+    slips: float = 0.0
 
 
 ROUNDS = [Round(range(4500), 0.0, 1e-3), Round(range(4500, 6500), 0.05, 8e-4)]
@@ -67,14 +71,17 @@ def train(data: str | None, workdir: pathlib.Path, count: int = len(ROUNDS)) -> 
         for pair in lessons.of_public(corpora.training_pairs(name, data), most, 0)
     ]
     params = passed(0, public, 1e-3)
-    for n, (made, again, rate) in enumerate(ROUNDS[:count], 1):
+    for n, (made, again, rate, slips) in enumerate(ROUNDS[:count], 1):
         rng = np.random.default_rng(n)
         earlier = [pair for own in files[: n - 1] for pair in own if rng.random() < again]
         shown = lessons.of_written(files[n - 1] + earlier, n)
-        params = passed(n, shown + [tense[k % len(tense)] for k in made], rate)
+        shown += [tense[k % len(tense)] for k in made]
+        params = passed(n, shown + lessons.of_slips(shown, slips, n), rate)
     by_style = lessons.by_style([pair for own in files for pair in own], tense)
     weights = [
         classifier.fit([by_style[style] for style in styles], pretrained.speller)
         for styles in lessons.ATTRIBUTES.values()
     ]
-    return Seq2Seq(pretrained.name, params, lessons.STYLES, lessons.DIRECTIONS, np.hstack(weights))
+    return Seq2Seq(
+        pretrained.name, params, lessons.STYLES, lessons.DIRECTIONS, np.hstack(weights), count > 2
+    )

@@ -6,6 +6,7 @@ from experiments import binary
 from experiments.papers import samples
 from experiments.style_matrix import corpora, study, table_2
 from jaxstyle.model import Model
+from jaxstyle.recipes import assembly
 from jaxstyle.recipes.settings import part
 from jaxstyle.runtime.errors import UserError
 from jaxstyle.text.corpus import read_corpus
@@ -22,7 +23,10 @@ def run(flags: Flags) -> study.Results:
         raise UserError(f"Samples need a corpus of two styles, not of {', '.join(styles)}.")
     name = table_2.name(corpus)
     table = own.results_of(name, corpus, table_2.run, part(flags, table_2.Flags))
-    models = {cell: Model.load(own.folder(name) / cell / "model") for cell in table["cells"]}
+    models = {
+        cell: assembly.bare(Model.load(own.folder(name) / cell / "model"))
+        for cell in table["cells"]
+    }
     drawn = flags.sources(corpus, table["split"])
     shown = {
         source: {samples.SOURCE: drawn[source]}

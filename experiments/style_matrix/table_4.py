@@ -6,6 +6,7 @@ from experiments import binary
 from experiments.papers import samples
 from experiments.style_matrix import study, table_5
 from jaxstyle.model import Model
+from jaxstyle.recipes import assembly
 from jaxstyle.recipes.settings import part
 
 
@@ -19,7 +20,7 @@ def run(flags: Flags) -> study.Results:
     of = part(flags, table_5.Flags)
     table, shown = own.results_of(table_5.NAME, domains.whole, table_5.run, of), {}
     for attribute, each in table_5.UNSEEN.items():
-        model = Model.load(own.folder(table_5.NAME) / attribute / "model")
+        model = assembly.bare(Model.load(own.folder(table_5.NAME) / attribute / "model"))
         sources = flags.sources(domains.parts[each], table[attribute]["split"])
         # The model's classifier tells each sentence's style, as it must where there are no labels.
         shown[attribute] = {

@@ -1,5 +1,6 @@
 """Putting trained methods together as a model, and running it over a corpus."""
 
+import dataclasses
 import itertools
 import os
 from collections.abc import Mapping
@@ -9,6 +10,7 @@ import numpy as np
 
 from jaxstyle.methods.adding import KEPT_EXAMPLES
 from jaxstyle.methods.interface import Method
+from jaxstyle.methods.words import WordMethod
 from jaxstyle.model import Model
 from jaxstyle.runtime import storage
 from jaxstyle.text.corpus import Corpus
@@ -35,6 +37,15 @@ def assemble(
     return Model(corpus.attributes, methods, settings, {}, examples)
 
 
+def bare(model: Model) -> Model:
+    """A copy whose word methods have no rules for neutral or mixed sentences, or for verbs."""
+    methods = {
+        name: dataclasses.replace(each, bare=True) if isinstance(each, WordMethod) else each
+        for name, each in model.methods.items()
+    }
+    return dataclasses.replace(model, methods=methods)
+
+
 def transfer_split(
     model: Model, corpus: Corpus, split: str, limit: int | None = None, **options: Any
 ) -> Outputs:
@@ -43,7 +54,7 @@ def transfer_split(
     The method is scored bare, as the papers' are: unless the options say otherwise, nothing is
     protected and no rewrite is held back.
     """
-    options = {"protect": False, "min_quality": 0} | options
+    model, options = bare(model), {"protect": False, "min_quality": 0} | options
     return {
         (source, target): model.transfer(sentences, target, source=source, **options)
         for styles in corpus.attributes.values()

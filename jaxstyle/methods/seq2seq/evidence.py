@@ -1,10 +1,11 @@
-"""What a search tells of whether its rewrite is right. It takes no further pass of the network."""
+"""What a search tells of whether its rewrite is right."""
 
 import math
 
 from jaxstyle.methods import gate
 from jaxstyle.methods.interface import Evidence
-from jaxstyle.methods.seq2seq.script import NONE, Source
+from jaxstyle.methods.seq2seq.attempts import Attempt
+from jaxstyle.methods.seq2seq.script import NONE
 from jaxstyle.methods.seq2seq.search import Found
 
 
@@ -13,8 +14,9 @@ def _doubt(log_chance: float) -> float:
     return math.log(0.01 - min(log_chance, 0.0))
 
 
-def of_rewrite(source: Source, found: Found, before: float, after: float) -> Evidence:
+def of_rewrite(attempt: Attempt, before: float, after: float) -> Evidence:
     """`before` and `after` are the classifier's log-probabilities of the target style."""
+    _, source, found, second = attempt
     steps = list(zip(found.actions, found.log_chances, strict=True))
     words = [chance for action, chance in steps if action.written != NONE]
     spans = [chance for action, chance in steps if action.starts != NONE]
@@ -33,12 +35,21 @@ def of_rewrite(source: Source, found: Found, before: float, after: float) -> Evi
         "length": math.log(len(source.tokens)),
         "confidence before": gate.log_odds(before),
         "confidence": gate.log_odds(after),
+    } | (_of_second_look(found, second) if second else {})
+
+
+def _of_second_look(first: Found, second: Found) -> Evidence:
+    kind = "approved" if len(second.actions) == 1 else "revised"
+    return {
+        kind: 1.0,
+        f"{kind}: doubt": _doubt(second.log_chance),
+        f"{kind}: first doubt": _doubt(first.log_chance),
     }
 
 
-def of_leaving(found: Found, before: float) -> Evidence:
+def of_leaving(attempt: Attempt, before: float) -> Evidence:
     return {
         "left": 1.0,
-        "left: doubt": _doubt(found.log_chance),
+        "left: doubt": _doubt(attempt.found.log_chance),
         "left: confidence": gate.log_odds(before),
     }

@@ -6,7 +6,7 @@ import itertools
 import math
 import re
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -14,24 +14,15 @@ from jaxstyle.methods import drafts, gate
 from jaxstyle.methods.drafts import Draft, Moved
 from jaxstyle.methods.interface import Move, Options, Outcome, Sentence
 from jaxstyle.methods.seq2seq import base, classifier, engine, evidence, prose
+from jaxstyle.methods.seq2seq.attempts import Writer
 from jaxstyle.methods.seq2seq.network import Rewriter, fits
 from jaxstyle.methods.seq2seq.prose import Prose
-from jaxstyle.methods.seq2seq.script import Source
-from jaxstyle.methods.seq2seq.search import Found, search
 from jaxstyle.nn.losses import Params
 from jaxstyle.nn.ranking import normalised
 from jaxstyle.runtime import bundle, devices
 from jaxstyle.runtime.errors import UserError
 from jaxstyle.text import tokens, verbs
 from jaxstyle.text.edits import Edit
-
-_EAGERNESS = 2.0  # What a strength of e adds to each word's logit of starting an edit.
-
-
-class _Attempt(NamedTuple):
-    text: Prose
-    source: Source
-    found: Found
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -42,6 +33,7 @@ class Seq2Seq:
         styles: Those of all attributes, in the order of the network's and the classifier's.
         directions: The sources and targets that it was trained on.
         classifier_FxS: The weights that tell a sentence's style.
+        revises: Whether it was also trained to mend its own drafts.
     """
 
     options = frozenset(["strength", "beam"])
@@ -52,6 +44,7 @@ class Seq2Seq:
     styles: tuple[str, ...]
     directions: tuple[tuple[str, str], ...]
     classifier_FxS: np.ndarray
+    revises: bool = False
 
     @functools.cached_property
     def base(self) -> base.Base:
@@ -113,54 +106,31 @@ class Seq2Seq:
             for n in rows:
                 moved[n] = Moved([], moved[n].left._replace(evidence=gate.GIVEN), True)
             return moved
-        asked = options if options.strength else Options()
-        tried = self._attempts(
-            [texts[n] for n in rows], move.target, asked, verbs.is_tense(move.styles)
-        )
+        writer, own_texts = self._writer(move.target, move.styles), [texts[n] for n in rows]
+        tried = writer.attempts(own_texts, options if options.strength else Options())
+        if self.revises and options.strength:
+            tried = writer.revised(own_texts, tried)
         after = iter(judged(each.text for own in tried for each in own))
         for n, own in zip(rows, tried, strict=True):
             chances = [next(after) for _ in own]
             if own and own[0].text.text == texts[n].text:
-                left = moved[n].left._replace(evidence=evidence.of_leaving(own[0].found, before[n]))
+                left = moved[n].left._replace(evidence=evidence.of_leaving(own[0], before[n]))
                 moved[n] = Moved([], left, True)
             elif options.strength:
                 moved[n].rewrites.extend(
-                    Draft(new, math.exp(chance), evidence.of_rewrite(old, found, before[n], chance))
-                    for (new, old, found), chance in zip(own, chances, strict=True)
+                    Draft(each.text, math.exp(chance), evidence.of_rewrite(each, before[n], chance))
+                    for each, chance in zip(own, chances, strict=True)
                 )
         return moved
 
     def versions(self, texts: Sequence[Prose], target: str, options: Options) -> list[list[Prose]]:
-        """Each text's distinct rewrites, best first; none where it is best left as it is."""
-        tried = zip(texts, self._attempts(texts, target, options), strict=True)
+        """Each text's rewrites by one search, best first; none where it is best left as it is."""
+        tried = zip(texts, self._writer(target).attempts(texts, options), strict=True)
         return [[each.text for each in own if each.text.text != old.text] for old, own in tried]
 
-    def _attempts(
-        self, texts: Sequence[Prose], target: str, options: Options, tense: bool = False
-    ) -> list[list[_Attempt]]:
-        """As `versions`, but where a text is best left as it is, that is its one attempt."""
-        speller, width = self.base.speller, max(options.beam, options.n_best)
-        sources = [speller.source(each.text) for each in texts]
-        rows = [n for n, each in enumerate(sources) if len(each.tokens) <= base.MAX_TOKENS]
-        found = search(
-            self.network,
-            [sources[n] for n in rows],
-            [texts[n].fixed_words(sources[n].words) for n in rows],
-            self.styles.index(target),
-            width,
-            _EAGERNESS * math.log(options.strength),
-        )
-        results: list[list[_Attempt]] = [[] for _ in texts]
-        for n, scripts in zip(rows, found, strict=True):
-            distinct: dict[str, _Attempt] = {}
-            for each in scripts:
-                new = texts[n].played(sources[n], each.actions, speller, target if tense else None)
-                if new and (new.text != texts[n].text or not distinct):
-                    distinct.setdefault(new.text, _Attempt(new, sources[n], each))
-            results[n] = list(distinct.values())[
-                : 1 if texts[n].text in distinct else options.n_best
-            ]
-        return results
+    def _writer(self, target: str, among: Sequence[str] = ()) -> Writer:
+        tense = target if verbs.is_tense(among) else None
+        return Writer(self.network, self.base.speller, self.styles.index(target), tense)
 
     def readable(self, text: str) -> bool:
         """BART spells any text, but other scripts only byte by byte, and knows nothing of them."""
@@ -183,6 +153,7 @@ class Seq2Seq:
             "base": self.base_name._asdict(),
             "styles": self.styles,
             "directions": self.directions,
+            "revises": self.revises,
         }
         return settings, {"params": bundle.narrowed(self.params), "classifier": self.classifier_FxS}
 
@@ -198,4 +169,6 @@ class Seq2Seq:
             raise ValueError("its base has no name, or no hash")
         if set(itertools.chain(*directions)) - set(styles):
             raise ValueError("its seq2seq directions are not between its styles")
-        return cls(name, params, styles, directions, arrays["classifier"])
+        return cls(
+            name, params, styles, directions, arrays["classifier"], bool(settings.get("revises"))
+        )

@@ -133,7 +133,8 @@ def test_a_style_is_added_through_the_other_methods(seq2seq_model, toy_model, to
 
 
 def test_the_training_step_is_split_over_devices_and_lowers_for_tpu(method):
-    examples = [rows.Example.of(*map(method.base.speller.source, ("So bad.", "So good.")), 0)] * 99
+    speller = method.base.speller
+    examples = [rows.Example.of(*map(speller.source, ("So bad.", "So good.")), 0, speller)] * 99
     stream, objectives = (
         adapter.Stream(examples, 8, 0),
         [adapter.objective(method.module, adapter.Settings())],

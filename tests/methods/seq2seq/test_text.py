@@ -33,7 +33,7 @@ def speller(tiny_base):
 @QUICK
 def test_a_script_makes_its_target_and_feeds_each_token_at_its_place(speller, old, new):
     source, target = speller.source(old), speller.source(new)
-    actions = script.between(source, target)
+    actions = script.between(source, target, speller)
     made = Prose(old, []).rewritten(script.spans(source, actions, speller)).text
     assert made in (new, prose.capitalised(new))
     assert min(source.tokens[1:-1]) > 3  # The user's "<s>" is not BEGIN.
