@@ -2,6 +2,9 @@
 
 import dataclasses
 import os
+import pathlib
+import subprocess
+import sys
 
 os.environ.setdefault("JAX_NUM_CPU_DEVICES", "4")
 
@@ -9,10 +12,33 @@ import pytest
 
 from tests import grammar
 
+ROOT = pathlib.Path(__file__).parents[1]
+
 
 @pytest.fixture(scope="session", autouse=True)
 def private_cache(tmp_path_factory):
     os.environ["JAXSTYLE_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
+def pytest_configure(config):
+    """With no hub, the starter falls back on edit, whatever this machine has downloaded."""
+    config.outside = dict(os.environ)
+    if hasattr(config, "workerinput") or not config.getoption("numprocesses", None):
+        os.environ.pop("JAXSTYLE_BASE", None)
+        os.environ.update(HF_HUB_OFFLINE="1", HF_HUB_CACHE=str(ROOT / "tests" / "no hub"))
+
+
+@pytest.fixture(scope="session")
+def real_base(pytestconfig, tmp_path_factory):
+    """The settings under which BART itself is found, by way of another process that has the hub."""
+    if not os.environ.get("JAXSTYLE_TEST_DOWNLOADS"):
+        pytest.skip("downloads BART")
+    cache = {"JAXSTYLE_CACHE": str(tmp_path_factory.mktemp("real"))}
+    code = "from jaxstyle.methods.seq2seq import base; print(base._fetched(base.DEFAULT, None)[1])"
+    found = subprocess.check_output(
+        [sys.executable, "-c", code], env=pytestconfig.outside, text=True
+    )
+    return cache | {"JAXSTYLE_BASE": found.strip()}
 
 
 @pytest.fixture

@@ -15,6 +15,7 @@ from experiments import binary, label_tense
 from experiments.starter import corpora, lessons, rounds
 from jaxstyle.methods.interface import Method
 from jaxstyle.recipes import assembly, autoencoder, editor, ns
+from jaxstyle.recipes.quality import measure
 from jaxstyle.recipes.word_corpus import WordCorpus
 from jaxstyle.text.corpus import read_corpus
 
@@ -41,17 +42,18 @@ class Flags:
     autoencoder_epochs: float
     autoencoder_size: int
 
+    @property
+    def yelp(self) -> str:
+        return f"{self.data}/{corpora.FOLDERS['shen_yelp']}" if self.data else "shen_yelp"
+
 
 def of_words(flags: Flags) -> jaxstyle.Model:
     """From Yelp's sentences, to which a tagger adds the tense labels."""
-    yelp = str(
-        pathlib.Path(flags.data, corpora.FOLDERS["shen_yelp"]) if flags.data else "shen_yelp"
-    )
     if not (tense := flags.workdir / "tense").exists():
         with tempfile.TemporaryDirectory(dir=flags.workdir) as scratch:
-            label_tense.main(label_tense.Flags(data=yelp, out=f"{scratch}/tense"))
+            label_tense.main(label_tense.Flags(data=flags.yelp, out=f"{scratch}/tense"))
             pathlib.Path(scratch, "tense").rename(tense)
-    data = WordCorpus.of(read_corpus([f"sentiment={yelp}", f"tense={tense}"]))
+    data = WordCorpus.of(read_corpus([f"sentiment={flags.yelp}", f"tense={tense}"]))
     edit = dataclasses.replace(editor.sized(data), epochs=flags.editor_epochs)
     coder = autoencoder.Settings(
         size=flags.autoencoder_size, vector_size=edit.vector_size, epochs=flags.autoencoder_epochs
@@ -70,10 +72,16 @@ def of_words(flags: Flags) -> jaxstyle.Model:
 def run(flags: Flags) -> None:
     binary.claim(epath.Path(flags.workdir), binary.settings(flags))
     words = jaxstyle.load() if flags.only else of_words(flags)
-    methods = {"seq2seq": rounds.train(flags.data, flags.workdir)}
-    methods |= {name: words.methods[name] for name in ("edit", "ns")}
-    model = dataclasses.replace(words, attributes=lessons.ATTRIBUTES, methods=methods, quality={})
-    model.save(flags.workdir / "model")
+    adapter, sizes = rounds.train(flags.data, flags.workdir)
+    data = words.settings["data"]
+    model = dataclasses.replace(
+        words,
+        attributes=lessons.ATTRIBUTES,
+        methods={"seq2seq": adapter, "edit": words.methods["edit"], "ns": words.methods["ns"]},
+        settings={**words.settings, "data": data | {"sentences": sizes | data["sentences"]}},
+    )
+    quality = measure(model, read_corpus([f"sentiment={flags.yelp}"]))
+    dataclasses.replace(model, quality=quality).save(flags.workdir / "model")
 
 
 if __name__ == "__main__":

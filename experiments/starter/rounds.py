@@ -52,8 +52,10 @@ def tense_pairs(sentences: dict[str, list[str]], kept: pathlib.Path) -> list[Pai
     return list(map(Pair._make, json.loads(kept.read_text())))
 
 
-def train(data: str | None, workdir: pathlib.Path, count: int = len(ROUNDS)) -> Seq2Seq:
-    """The method after `count` written rounds. It resumes from the checkpoints in `workdir`."""
+def train(
+    data: str | None, workdir: pathlib.Path, count: int = len(ROUNDS)
+) -> tuple[Seq2Seq, dict[str, int]]:
+    """The method after `count` written rounds, and each style's number of sentences. It resumes."""
     pretrained, params = base.find(), None
     sentences = {name: corpora.training_sentences(name, data) for name in corpora.FOLDERS}
     files = written_rounds(
@@ -82,6 +84,6 @@ def train(data: str | None, workdir: pathlib.Path, count: int = len(ROUNDS)) -> 
         classifier.fit([by_style[style] for style in styles], pretrained.speller)
         for styles in lessons.ATTRIBUTES.values()
     ]
-    return Seq2Seq(
-        pretrained.name, params, lessons.STYLES, lessons.DIRECTIONS, np.hstack(weights), count > 2
-    )
+    fields = lessons.STYLES, lessons.DIRECTIONS, np.hstack(weights)
+    method = Seq2Seq(pretrained.name, params, *fields, revises=bool(ROUNDS[count - 1].slips))
+    return method, {style: len(own) for style, own in by_style.items()}

@@ -150,3 +150,19 @@ def test_a_pipe_is_answered_line_by_line_and_may_close_early(toy_model_folder):
         process.stdin.write(f"{TEXT}\n".encode())
         assert process.stderr.read() == b""
         assert process.wait() == 141
+
+
+def test_a_flip_and_a_column_of_targets_send_each_row_its_own_way(transfer, tmp_path):
+    (path := tmp_path / "a.csv").write_text(f"Want,text\npast,{TEXT}\npresent,{PAST}\n")
+    for aim in ("--flip=tense", "--to_column=want"):
+        out = transfer(aim, f"--input={path}")[1]
+        assert out == f"Want,text\npast,{PAST}\npresent,{TEXT}\n"
+    first = json.loads(transfer("--flip=tense", "--format=jsonl", TEXT)[1])
+    assert (first["to"], first["method"], first["sentences"][0]["start"]) == ("past", "edit", 0)
+    assert 0.5 < first["quality"] <= 1
+
+
+def test_plain_output_counts_what_the_gate_holds_back_and_what_fails_in_part(transfer):
+    _, out, messages = transfer("--to=past", "--min_quality=1", TEXT)
+    assert out == f"{TEXT}\n" and "1 of 1 texts failed" in messages
+    assert "1 of 1 texts still hold" in transfer("--to=past", f"{TEXT} Xq zzv.")[2]

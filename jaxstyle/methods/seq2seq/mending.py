@@ -29,8 +29,8 @@ def mended(words: Sequence[str], changes: Sequence[Change], tense: str | None) -
 
 def _undoubled(old: Sequence[str], before: str, new: str, after: str) -> tuple[str, bool]:
     """A span's text less its repeats, and whether it ends in the word that comes after it."""
-    own = script.split(new)
-    own[0] = own[0][1:]
+    first, *rest = script.split(new)
+    own = [*filter(None, [first[1:], *rest])]  # Less the space that `split` adds.
     if any(itertools.starmap(_same, itertools.pairwise([before, *old, after]))):
         return new, False  # The source repeats itself here too.
     kept = [word for last, word in itertools.pairwise([before, *own]) if not _same(last, word)]

@@ -1,6 +1,5 @@
 import errno
 import json
-import os
 import shutil
 
 import jax
@@ -11,8 +10,6 @@ from jaxstyle.methods.seq2seq import bart, base, kernels
 from jaxstyle.runtime.errors import UserError
 from tests import tiny_bart
 
-REAL = pytest.mark.skipif(not os.environ.get("JAXSTYLE_TEST_DOWNLOADS"), reason="downloads BART")
-
 
 @pytest.fixture(autouse=True)
 def cache(monkeypatch, tmp_path):
@@ -20,8 +17,9 @@ def cache(monkeypatch, tmp_path):
     return tmp_path / "cache"
 
 
-@pytest.mark.parametrize("source", [None, pytest.param(base.DEFAULT, marks=REAL)])
-def test_logits_are_those_of_transformers(tiny_base, float32, source):
+@pytest.mark.parametrize("real", [False, True])
+def test_logits_are_those_of_transformers(tiny_base, float32, real, request):
+    source = real and request.getfixturevalue("real_base")["JAXSTYLE_BASE"]
     torch, transformers = pytest.importorskip("torch"), pytest.importorskip("transformers")
     ours, texts = base.find(source or tiny_base), ["The soup wasn't cold, Zoë!", "We left."]
     long, short = (ours.speller.source(text).tokens for text in texts)

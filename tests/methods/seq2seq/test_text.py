@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from jaxstyle.methods import guard
 from jaxstyle.methods.interface import Sentence
-from jaxstyle.methods.seq2seq import base, prose, rows, script
+from jaxstyle.methods.seq2seq import base, mending, prose, rows, script
 from jaxstyle.methods.seq2seq.prose import Prose
 from jaxstyle.recipes import adapter, lessons
 from jaxstyle.runtime.errors import UserError
@@ -133,3 +133,28 @@ def test_case_tells_no_style_and_some_targets_are_left_alone():
     assert len(changed) == 400 and 15 < len(pairs) - 400 < 60
     assert all(pair.source[0] == pair.target[0] for pair in pairs)
     assert 60 < sum(pair.source[0] == "S" for pair in changed) < 140
+
+
+def test_a_capital_is_marked_and_not_respelt(speller):
+    old, new = "so zoë met i in paris ok", "Zoë met I in Paris, all Right"
+    source = speller.source(old)
+    actions = script.between(source, speller.source(new), speller)
+    written = speller.read([each.written for each in actions if each.written != script.NONE])
+    assert written == "^^^, all Right"
+    assert Prose(old, []).played(source, actions, speller).text == new
+
+
+@pytest.mark.parametrize(
+    ("text", "change", "expected"),
+    [
+        ("Do not stay here.", (0, 2, " Stay"), "Stay here."),
+        ("It is some kind of fun.", (2, 3, " is a"), "It is a kind of fun."),
+        ("We do not care.", (1, 3, " really really"), "We really care."),
+        ("It was bad bad.", (2, 4, " good good"), "It was good good."),
+        ("We hadn't had it.", (1, 2, " had"), "We had had it."),
+        ("It’s what we like.", (3, 4, " don't like"), "It’s what we don’t like."),
+    ],
+)
+def test_a_span_doubles_no_word_and_keeps_the_apostrophe(text, change, expected):
+    changes = mending.mended(script.split(text), [change], None)
+    assert Prose(text, []).rewritten(changes).text == expected
