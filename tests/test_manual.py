@@ -72,6 +72,7 @@ def example_files(tmp_path_factory):
     stars = [(text, n) for n, mood in ((1, "negative"), (5, "positive")) for text in lines[mood]]
     write_table(root / "reviews.csv", [("text", "stars"), *stars[::2]])
     write_table(root / "export.csv", [["text"], ["The café was dirty."]], "windows-1252")
+    write_table(root / "targets.csv", [("text", "wanted"), ("The soup was cold.", "positive")])
     pairs = [(f"wow , {text}", f"indeed , {text}") for text in lines["past"]]
     write_table(root / "pairs.csv", [("casual", "formal"), *pairs])
     dump = (json.dumps({"text": text, "stars": n}) + "\n" for text, n in stars)

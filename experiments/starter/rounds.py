@@ -32,7 +32,11 @@ class Round(NamedTuple):
     slips: float = 0.0
 
 
-ROUNDS = [Round(range(4500), 0.0, 1e-3), Round(range(4500, 6500), 0.05, 8e-4)]
+ROUNDS = [
+    Round(range(4500), 0.0, 1e-3),
+    Round(range(4500, 6500), 0.05, 8e-4),
+    Round(range(6500, 9000), 0.35, 7e-4, slips=0.12),
+]
 
 
 def written_rounds(sentences: Iterable[str], count: int) -> list[list[Written]]:
