@@ -106,7 +106,7 @@ def _slipped(source: str, target: str, rng: np.random.Generator) -> str:
     changes = script.changes(old, new)
     a, b, c, d = changes[rng.integers(len(changes))]
     slips = [old[a:b]] * 3 * (len(changes) > 1) + [new[c : d - 1]] * (d - c > 1)
-    slips += [[*new[c:d], old[b - 1]], [old[a], *new[c:d]]] * (b - a > 1)
+    slips += [new[c:d] + old[a:b][-1:], old[a:b][:1] + new[c:d]] * (b - a > 1)
     new[c:d] = slips[rng.integers(len(slips))] if slips else new[c:d]
     return "".join(new).strip()
 
