@@ -12,6 +12,7 @@ from typing import Any
 
 from experiments import binary, correlations, leaderboard, seq2seq_page, speed_page
 from experiments.papers.cells import ranged
+from experiments.starter import page as starter
 from experiments.style_matrix import page as style_matrix
 from experiments.style_versus_content import page as style_versus_content
 from jaxstyle.evaluation.scores import SCORES
@@ -80,24 +81,10 @@ def _tense() -> str:
     return grid(rows, markdown=True)
 
 
-def _headline() -> str:
-    names = {
-        "Yelp: edit": "jaxstyle's edit method, trained from scratch on two cores",
-        "Yelp: DiRR": "DiRR, the best of 38 published systems (a fine-tuned GPT-2)",
-    }
-    headings = {"acc": "Accuracy", "g_ref": "G, against references", "ppl": "Perplexity"}
-    found = _result("outside_judges")
-    rows = [
-        {"Yelp test set": name} | {title: f"{found[key][k]:.1f}" for k, title in headings.items()}
-        for key, name in names.items()
-    ]
-    return grid(rows, markdown=True)
-
-
 def tables() -> dict[tuple[Path, str], str]:
     """Each table by its page and its name."""
     found = {(PAGES / f"{page}.md", name): text for (page, name), text in _results().items()}
-    return found | {(ROOT / "README.md", "headline"): _headline()}
+    return found | {(ROOT / "README.md", "headline"): starter.headline()}
 
 
 def _results() -> dict[tuple[str, str], str]:
@@ -121,6 +108,7 @@ def _results() -> dict[tuple[str, str], str]:
     }
     outside = ("acc", "self", "ref", "g_self", "g_ref", "ppl", "stale", "length")
     return {
+        **starter.tables(),
         **seq2seq_page.tables(),
         **speed_page.tables(),
         **style_versus_content.tables(),

@@ -9,7 +9,6 @@ import functools
 import os
 import tempfile
 import time
-from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, cast
 from unittest import mock
@@ -19,6 +18,7 @@ import jax
 import jaxstyle
 from benchmarks import processes, records
 from benchmarks.seq2seq import plain
+from benchmarks.seq2seq.timing import CT2_SETTINGS, Texts, rate, some
 from experiments import binary
 from jaxstyle.methods.interface import Options
 from jaxstyle.methods.seq2seq import prose
@@ -29,9 +29,7 @@ from jaxstyle.text.corpus import read_corpus
 from jaxstyle.training import step
 
 _LONG_WORDS = 25
-_CT2_SETTINGS = ((2048, 1), (1024, 2))  # Tokens in a batch, and batches at once. The best counts.
 _STEPS = 6
-Texts = dict[str, list[str]]  # By target style.
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -60,17 +58,6 @@ def precision(name: str) -> Any:
     return mock.patch.dict(os.environ, JAXSTYLE_PRECISION=name)
 
 
-def rate(rewrite: Callable[[Sequence[str], str], list[str]], texts: Texts) -> float:
-    """Sentences a second, raw text to raw text."""
-    start = time.monotonic()
-    count = sum(len(rewrite(own, target)) for target, own in texts.items())
-    return count / (time.monotonic() - start)
-
-
-def some(texts: Texts, share: int) -> Texts:
-    return {target: own[::share] for target, own in texts.items()}
-
-
 def rewriting(flags: Flags, base: str, sets: dict[str, Texts]) -> dict[str, dict[str, float]]:
     from benchmarks.seq2seq import peers
 
@@ -87,9 +74,9 @@ def rewriting(flags: Flags, base: str, sets: dict[str, Texts]) -> dict[str, dict
         rates[f"Transformers, {name}"] = timed(peers.with_transformers(base, name), 4)
     with tempfile.TemporaryDirectory() as folder:
         engine = functools.partial(peers.with_ctranslate2, base, peers.converted(base, folder))
-        tried = [timed(engine("int8", *settings)) for settings in _CT2_SETTINGS]
+        tried = [timed(engine("int8", *settings)) for settings in CT2_SETTINGS]
         rates["CTranslate2, int8"] = {name: max(each[name] for each in tried) for name in sets}
-        rates["CTranslate2, float32"] = timed(engine("float32", *_CT2_SETTINGS[-1]), 2)
+        rates["CTranslate2, float32"] = timed(engine("float32", *CT2_SETTINGS[-1]), 2)
     return rates
 
 

@@ -1,0 +1,18 @@
+"""How rewriting is timed."""
+
+import time
+from collections.abc import Callable, Sequence
+
+CT2_SETTINGS = ((2048, 1), (1024, 2))  # Tokens in a batch, and batches at once. The best counts.
+Texts = dict[str, list[str]]  # By target style.
+
+
+def rate(rewrite: Callable[[Sequence[str], str], list[str]], texts: Texts) -> float:
+    """Sentences a second, raw text to raw text."""
+    start = time.monotonic()
+    count = sum(len(rewrite(own, target)) for target, own in texts.items())
+    return count / (time.monotonic() - start)
+
+
+def some(texts: Texts, share: int) -> Texts:
+    return {target: own[::share] for target, own in texts.items()}
