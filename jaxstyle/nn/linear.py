@@ -16,10 +16,21 @@ from jax import Array
 from jaxstyle.runtime.errors import UserError
 
 
+def _asked_precision() -> str | None:
+    """Unless told not to, an accelerator rounds even float32 factors. A CPU ignores this."""
+    return "highest" if os.environ.get("JAXSTYLE_PRECISION") == "float32" else None
+
+
+if _asked_precision():  # For the products outside this module, such as attention's.
+    jax.config.update("jax_default_matmul_precision", _asked_precision())
+
+
 @functools.cache
 def _has_bfloat16() -> bool:
-    if jax.default_backend() != "cpu":
-        return True
+    device = jax.local_devices()[0]
+    if device.platform != "cpu":
+        major = getattr(device, "compute_capability", "").partition(".")[0]  # NVIDIA's is "8.0".
+        return device.platform == "tpu" or (major.isdecimal() and int(major) >= 8)
     info = Path("/proc/cpuinfo")
     return info.exists() and "avx512_bf16" in info.read_text()
 
@@ -43,7 +54,9 @@ def transposed(x: Array) -> Array:
 
 def product(a: Array, b: Array) -> Array:
     """a @ b, for code that is not differentiated."""
-    return jnp.matmul(rounded(a), rounded(b), preferred_element_type=jnp.float32)
+    return jnp.matmul(
+        rounded(a), rounded(b), precision=_asked_precision(), preferred_element_type=jnp.float32
+    )
 
 
 @jax.custom_vjp

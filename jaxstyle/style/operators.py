@@ -138,9 +138,14 @@ def _require_samples(count: float) -> None:
 
 def _eigh_on_host(covariance_DxD: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Float32 loses the small eigenvalues and TPUs have no float64, so this runs on the CPU."""
-    host = jax.local_devices(backend="cpu")[0]
-    with jax.enable_x64(True), jax.ensure_compile_time_eval():
-        ascending = jnp.linalg.eigh(jax.device_put(covariance_DxD, host))
-        values_D, vectors_DxD = (np.asarray(part)[..., ::-1] for part in ascending)
+    ascending: tuple[ArrayLike, ArrayLike]
+    try:
+        host = jax.local_devices(backend="cpu")[0]
+    except RuntimeError:  # $JAX_PLATFORMS leaves the CPU out. JAX, too, symmetrises its input.
+        ascending = np.linalg.eigh((covariance_DxD + covariance_DxD.T) / 2)
+    else:
+        with jax.enable_x64(True), jax.ensure_compile_time_eval():
+            ascending = jnp.linalg.eigh(jax.device_put(covariance_DxD, host))
+    values_D, vectors_DxD = (np.asarray(part)[..., ::-1] for part in ascending)
     largest_D = vectors_DxD[np.abs(vectors_DxD).argmax(axis=0), np.arange(len(values_D))]
     return values_D, vectors_DxD * np.sign(largest_D)

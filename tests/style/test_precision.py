@@ -63,3 +63,14 @@ def test_what_float64_cannot_hold_is_refused(z, message):
     for call in (style.fit, lambda z: style.neutralize(FAR, z)):
         with pytest.raises(UserError, match=message):
             call(z)
+
+
+def test_a_style_is_fitted_where_jax_has_no_cpu(monkeypatch):
+    def local_devices(backend):
+        raise RuntimeError(f"Unknown backend {backend}. Available backends are ['cuda']")
+
+    z = Z * [1, 1e-4, 10, 3]
+    expected = style.fit(z)
+    monkeypatch.setattr(jax, "local_devices", local_devices)
+    for found, same in zip(*map(jax.tree.leaves, (style.fit(z), expected)), strict=True):
+        np.testing.assert_allclose(found, same, rtol=1e-6, atol=1e-12)

@@ -1,3 +1,4 @@
+import contextlib
 import math
 import re
 
@@ -12,16 +13,25 @@ from jaxstyle.recipes import autoencoder
 from jaxstyle.training import step
 from tests import grammar
 
-pytestmark = pytest.mark.skipif(jax.device_count() != 4, reason="needs four devices")
 COLLECTIVE = re.compile(r"= (.*?) (all-[\w-]+|reduce-scatter|collective-[\w-]+|send|recv)\(")
 
 
 @pytest.fixture(scope="module")
-def training(toy_data):
+def four():
+    """The machine's own devices or, beside fewer accelerators, the simulated ones."""
+    for backend in (None, "cpu"):
+        with contextlib.suppress(RuntimeError):
+            if len(devices := jax.devices(backend)) >= 4:
+                return devices[:4]
+    pytest.skip("needs four devices")
+
+
+@pytest.fixture(scope="module")
+def training(toy_data, four):
     """The autoencoder's objective, its step over four devices, and arguments for that."""
     settings = autoencoder.Settings(size=16, vector_size=24)
     _, params, objective, stream = autoencoder.prepare(toy_data, settings)
-    mesh = step.make_mesh(stream(0))
+    mesh = step.make_mesh(stream(0), four)
     state = step.initial_state(params, [objective], 0, mesh)
     arguments = (state, step.stacked([stream(0), stream(1)], mesh), 2, 10)
     return objective, step.make_steps([objective], mesh), arguments
@@ -39,8 +49,8 @@ def test_only_gradients_and_metrics_cross_devices(training):
 
 
 @pytest.mark.parametrize(("groups", "ways"), [(8, 4), (24, 3), (48, 3), (2, 2), (11, 1)])
-def test_no_device_gets_rows_from_parts_of_two_shards_of_candidates(groups, ways):
-    assert step.make_mesh([np.zeros(8 * groups), np.zeros(groups)], block=8).size == ways
+def test_no_device_gets_rows_from_parts_of_two_shards_of_candidates(four, groups, ways):
+    assert step.make_mesh([np.zeros(8 * groups), np.zeros(groups)], four, block=8).size == ways
 
 
 def test_the_training_step_lowers_for_tpu(training, monkeypatch):
