@@ -52,10 +52,15 @@ def _checksum(content: bytes) -> bytes:
 
 
 def enable_compilation_cache() -> None:
-    """Keeps compiled code between processes, unless JAX already has a folder for it."""
+    """Keeps compiled code between processes, unless JAX already has a folder for it.
+
+    Several hosts keep none. Only the first would write it, so JAX needs a folder that all see.
+    """
     import jax
 
-    if jax.config.values["jax_compilation_cache_dir"]:
+    from jaxstyle.runtime import hosts
+
+    if jax.config.values["jax_compilation_cache_dir"] or hosts.count() > 1:
         return
     folder, show = cache_folder("compiled"), warnings.showwarning
 

@@ -18,7 +18,7 @@ import jax
 import numpy as np
 from jax.experimental import multihost_utils
 
-from jaxstyle.runtime.errors import UserError
+from jaxstyle.runtime.errors import UserError, unlogged
 
 T = TypeVar("T")
 S = TypeVar("S", list, range)
@@ -46,7 +46,14 @@ def joined() -> Iterator[None]:
         return
     jax.config.update("jax_enable_preemption_service", False)  # It would swallow SIGTERM.
     try:
-        jax.distributed.initialize(**options, shutdown_timeout_seconds=_GRACE_SECONDS)
+        with unlogged("jax._src.clusters.cluster"):
+            jax.distributed.initialize(**options, shutdown_timeout_seconds=_GRACE_SECONDS)
+    except KeyError as error:
+        raise UserError(
+            f"The other hosts cannot be found from here, as {error.args[0]} is not set. Start the "
+            "command with the cluster's launcher. Open MPI 5 also needs JAXSTYLE_COORDINATOR (the "
+            "first host's ADDRESS:PORT)."
+        ) from error
     except ValueError as error:
         raise UserError(f"The other hosts cannot be found from here: {error}") from error
     results = os.dup(1)
@@ -65,22 +72,27 @@ def joined() -> Iterator[None]:
 def _options() -> dict[str, Any]:
     cluster = os.environ.get("JAXSTYLE_CLUSTER")
     address, hosts, host = place = [os.environ.get(name, "") for name in _PLACE]
-    if cluster and (cluster not in _CLUSTERS or any(place)):
-        raise UserError(
-            f"JAXSTYLE_CLUSTER is one of {', '.join(_CLUSTERS)}, and goes without "
-            f"{', '.join(_PLACE)}."
-        )
-    if not any(place):
-        return {"cluster_detection_method": cluster} if cluster else {}
     name, _, port = address.rpartition(":")
-    if not (name and all(map(str.isdecimal, (port, hosts, host))) and int(host) < int(hosts)):
+    addressed = name and port.isdecimal()
+    coordinator: dict[str, Any] = {
+        "coordinator_address": address or None,
+        "coordinator_bind_address": address if name in ("127.0.0.1", "localhost") else None,
+    }
+    if cluster:
+        if cluster not in _CLUSTERS or hosts or host or (address and not addressed):
+            raise UserError(
+                f"JAXSTYLE_CLUSTER is one of {', '.join(_CLUSTERS)}, and goes without "
+                "JAXSTYLE_HOSTS and JAXSTYLE_HOST. JAXSTYLE_COORDINATOR, if set, is ADDRESS:PORT."
+            )
+        return coordinator | {"cluster_detection_method": cluster}
+    if not any(place):
+        return {}
+    if not (addressed and hosts.isdecimal() and host.isdecimal() and int(host) < int(hosts)):
         raise UserError(
             "Set all of JAXSTYLE_COORDINATOR (the first host's ADDRESS:PORT), JAXSTYLE_HOSTS (how "
             "many there are) and JAXSTYLE_HOST (which this is, from 0)."
         )
-    return {
-        "coordinator_address": address,
-        "coordinator_bind_address": address if name in ("127.0.0.1", "localhost") else None,
+    return coordinator | {
         "num_processes": int(hosts),
         "process_id": int(host),
         "cluster_detection_method": "deactivate",

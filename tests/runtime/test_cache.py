@@ -48,3 +48,12 @@ def test_compiled_code_is_mended_or_done_without_in_silence(tmp_path):
     env.pop("JAX_COMPILATION_CACHE_DIR", None)
     ended = subprocess.run([sys.executable, "-c", COMPILE], env=env, capture_output=True, text=True)
     assert ended.returncode == 0 and "Warning" not in ended.stderr, ended.stderr
+
+
+@pytest.mark.parametrize("folder", [None, "shared"])
+def test_several_hosts_keep_compiled_code_only_where_jax_is_told_to(monkeypatch, folder):
+    config = mock.Mock(values={"jax_compilation_cache_dir": folder})
+    monkeypatch.setattr("jaxstyle.runtime.hosts.count", lambda: 2)
+    monkeypatch.setattr("jax.config", config)
+    cache.enable_compilation_cache()
+    config.update.assert_not_called()

@@ -17,6 +17,7 @@ import flax.serialization
 import jax
 import numpy as np
 import pytest
+from jax._src.clusters import ClusterEnv
 
 import jaxstyle
 from jaxstyle.runtime import devices, hosts
@@ -185,6 +186,13 @@ def initialize(monkeypatch):
     return jax.distributed.initialize
 
 
+def detect(coordinator_address, cluster_detection_method, **_):
+    """What JAX reads from the environment before it connects."""
+    return ClusterEnv.auto_detect_unset_distributed_params(
+        coordinator_address, None, None, None, cluster_detection_method, None
+    )
+
+
 def test_bytes_and_arrays_travel_as_they_are():
     weights, array = bytes(range(256)) * 40, np.linspace(0, 1, 1000)
     content = hosts._packed({"a": [weights, array, np.float32(2), b"", "\n"]})
@@ -210,6 +218,7 @@ def test_a_cluster_is_not_looked_for_unless_asked(initialize, monkeypatch):
         by_variables("port", 2, 0),
         {"JAXSTYLE_CLUSTER": "yes"},
         {"JAXSTYLE_CLUSTER": "slurm", "JAXSTYLE_HOST": "0"},
+        {"JAXSTYLE_CLUSTER": "ompi", "JAXSTYLE_COORDINATOR": "127.0.0.1"},
     ],
 )
 def test_variables_that_name_no_place_are_refused(initialize, monkeypatch, variables):
@@ -220,6 +229,28 @@ def test_variables_that_name_no_place_are_refused(initialize, monkeypatch, varia
     initialize.assert_not_called()
 
 
+@pytest.mark.parametrize("cluster", ["ompi", "slurm"])
+def test_a_cluster_that_names_no_first_host_gives_one_message(
+    initialize, monkeypatch, caplog, cluster
+):
+    initialize.side_effect = detect
+    for name in ("OMPI_MCA_orte_hnp_uri", "SLURM_JOB_ID", "SLURM_STEP_NODELIST"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("JAXSTYLE_CLUSTER", cluster)
+    with pytest.raises(UserError, match=f"{cluster.upper()}_.* is not set"), hosts.joined():
+        pass
+    assert not caplog.records
+
+
+def test_open_mpi_5_needs_only_the_first_hosts_address(monkeypatch):
+    for name, value in {"SIZE": "4", "RANK": "3", "LOCAL_RANK": "1"}.items():
+        monkeypatch.setenv(f"OMPI_COMM_WORLD_{name}", value)
+    monkeypatch.setenv("JAXSTYLE_CLUSTER", "ompi")
+    monkeypatch.setenv("JAXSTYLE_COORDINATOR", "127.0.0.1:1")
+    assert detect(**hosts._options()) == ("127.0.0.1:1", 4, 3, [1])
+
+
+@pytest.mark.skipif(jax.local_device_count() < 3, reason="needs three devices")
 def test_each_device_takes_a_part_and_keeps_its_own_weights(monkeypatch):
     class Network:
         @devices.per_device

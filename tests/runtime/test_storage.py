@@ -1,6 +1,7 @@
 """Buckets are simulated in memory. Nothing here reaches a real one."""
 
 import json
+import logging
 from unittest import mock
 
 import pytest
@@ -26,10 +27,12 @@ class Bucket(MemoryFileSystem):
 @pytest.fixture(autouse=True)
 def bucket(monkeypatch, tmp_path):
     monkeypatch.setattr(Bucket, "store", {})
-    monkeypatch.setattr(Bucket, "pseudo_dirs", [""])
+    monkeypatch.setattr(Bucket, "pseudo_dirs", ["", "/b"])
     files = Bucket(skip_instance_cache=True)
     backend = type(epath.backend.fsspec_backend)()
     backend.fs = lambda _: files
+    monkeypatch.setattr("fsspec.filesystem", backend.fs)
+    storage._require.cache_clear()
     local = epath.backend.os_backend
     chosen = property(lambda path: backend if "://" in str(path) else local)
     monkeypatch.setattr(type(epath.Path()), "_backend", chosen)
@@ -78,6 +81,37 @@ def test_a_bucket_without_its_library_names_the_extra(monkeypatch):
     monkeypatch.setattr(storage, "find_spec", lambda _: None)
     with pytest.raises(UserError, match=r"jaxstyle\[gcs\]"):
         jaxstyle.load("gs://b/model")
+
+
+class HttpError(Exception):
+    """As gcsfs raises it, after logging its traceback."""
+
+    code = 401
+
+
+def refuse(*_, **__):
+    logging.getLogger("gcsfs").error("non-retriable exception")
+    raise HttpError("Anonymous caller has no access, 401")
+
+
+def test_a_missing_bucket_is_named(capsys):
+    assert main(["transfer", "--model=gs://typo/model", "--to=past", "it is ."]) == 1
+    [message] = capsys.readouterr().err.splitlines()
+    assert "There is no bucket gs://typo." in message
+
+
+@pytest.mark.parametrize("refused", ["ls", "open"])
+def test_a_bucket_that_refuses_gives_one_message(bucket, monkeypatch, caplog, refused):
+    monkeypatch.setattr(bucket, refused, refuse)
+    with pytest.raises(UserError, match=r"^gs://b cannot be used \(.*401\)\. Sign in with"):
+        storage.write({storage.path("gs://b/run/results.json"): "{}"})
+    assert not caplog.records
+
+
+def test_a_folder_may_be_used_in_a_bucket_that_may_not_be_listed(bucket, monkeypatch):
+    monkeypatch.setattr(bucket, "ls", mock.Mock(side_effect=OSError("Forbidden: b/b/o")))
+    storage.write({storage.path("gs://b/mine/file"): "kept"})
+    assert bucket.cat_file("/b/mine/file") == b"kept" and bucket.ls.call_count == 1
 
 
 def test_a_write_that_fails_replaces_nothing(tmp_path):
