@@ -102,6 +102,7 @@ class Model:
 
         if to is not None:
             return towards(texts, to)
+        self._names(method)
         if targets is not None:
             return each_to_its_own(towards, texts, checked(targets, "target"))
         if source is not None:
@@ -139,19 +140,22 @@ class Model:
             )
         if name in self._given_up and (spare := next(suited, None)):
             return spare
-        try:
-            self.methods[name].open()
-        except Unavailable as error:
-            if (spare := next(suited, None)) is None:
-                raise
-            self._given_up.add(name)
-            print(f"Using the weaker {spare} method, not {name}. {error}", file=sys.stderr)
-            return spare
-        return name
+        if (why := rewriting.unavailable(self.methods[name])) is None:
+            self._given_up.discard(name)
+            return name
+        if (spare := next(suited, None)) is None:
+            raise Unavailable(why)
+        self._given_up.add(name)
+        print(f"Using the weaker {spare} method, not {name}. {why}", file=sys.stderr)
+        return spare
 
     @functools.cached_property
     def _given_up(self) -> set[str]:
         return set()
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy may be sent where more can be had."""
+        return {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
 
     def _names(self, method: str | None) -> list[str]:
         if method is not None and method not in self.methods:
@@ -196,7 +200,7 @@ class Model:
 
         The sample rewrites in `quality` are the corpus's text too, and go only with `examples`.
         """
-        description = {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
+        description = self.__getstate__()
         if not self.examples.keys() - set(self.added):
             description["quality"] = {k: v for k, v in self.quality.items() if k != "samples"}
         methods = description.pop("methods")

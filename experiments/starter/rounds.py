@@ -89,5 +89,6 @@ def train(
         for styles in lessons.ATTRIBUTES.values()
     ]
     fields = lessons.STYLES, lessons.DIRECTIONS, np.hstack(weights)
-    method = Seq2Seq(pretrained.name, params, *fields, revises=bool(ROUNDS[count - 1].slips))
+    revises = bool(ROUNDS[count - 1].slips)
+    method = Seq2Seq(pretrained.name, params, *fields, revises, keeps_verbs=True, tidy=("formal",))
     return method, {style: len(own) for style, own in by_style.items()}

@@ -52,8 +52,11 @@ def _sources(data: pathlib.Path, task: str, split: Split) -> Iterator[tuple[str,
     elif task == "film":  # It has no test split, so its dev is halved.
         table = columns(data / "imdb_pairs/dev.csv")
         half = len(table["negative"]) // 2
+        seen = set().union(*columns(data / "imdb_pairs/train.csv").values())
+        seen |= set((data / "imdb_pairs/train.unchanged.txt").read_text("utf-8").splitlines())
         for n, (style, to) in enumerate(zip(_SENTIMENT, _SENTIMENT[::-1], strict=True)):
-            yield to, (table[style][:half] if split == "dev" else table[style][half:])[n::2]
+            own = (table[style][:half] if split == "dev" else table[style][half:])[n::2]
+            yield to, [text for text in own if split == "dev" or text not in seen]
     elif task == "tense":
         table = columns(data / f"tense_pairs/{split}.csv")
         yield from {"past": table["present"], "present": table["past"]}.items()

@@ -89,12 +89,12 @@ def result(raw: str, pieces: Sequence[Piece], outcomes: Sequence[Outcome], brief
         brief.method,
     )
     said_to_differ = any(move.source not in (None, move.target) for move in brief.moves)
-    return unmoved(rewrite) if said_to_differ and sentences else rewrite
+    return unmoved(rewrite) if said_to_differ else rewrite
 
 
 def unmoved(rewrite: Rewrite) -> Rewrite:
     """The result of a text that had to change: finding nothing to change is then a failure."""
-    if rewrite.status != "already":
+    if rewrite.status != "already" or not rewrite.sentences:
         return rewrite
     sentences = [each._replace(status="failed", quality=0.0) for each in rewrite.sentences]
     return dataclasses.replace(rewrite, status="failed", quality=0.0, sentences=sentences)

@@ -12,6 +12,7 @@ from jaxstyle.methods import guard
 from jaxstyle.methods.interface import Method, Options
 from jaxstyle.methods.results import Brief, Rewrite, result
 from jaxstyle.runtime import devices, hosts
+from jaxstyle.runtime.errors import Unavailable
 
 _CHUNK = 4096  # Pieces rewritten together, which bounds the memory.
 
@@ -35,6 +36,19 @@ def rewrite(
         return results
 
     return _shared(work, texts)
+
+
+def unavailable(method: Method) -> str | None:
+    """Opens a method on every host. If any cannot have what it needs, all are told why."""
+
+    def opened() -> str | None:
+        try:
+            method.open()
+        except Unavailable as error:
+            return str(error)
+        return None
+
+    return next(filter(None, hosts.gather(opened)), None)
 
 
 def classify(method: Method, texts: list[str], styles: tuple[str, ...]) -> list[str]:

@@ -19,8 +19,11 @@ def each_to_its_own(
     rows = collections.defaultdict(list)
     for row, target in enumerate(targets):
         rows[target].append(row)
-    for target in rows:
-        rewrite([], target)  # Refuses a wrong one before any work is done.
+    for target, own in rows.items():
+        try:
+            rewrite([], target)  # Refuses a wrong one before any work is done.
+        except UserError as error:
+            raise UserError(f"{error} That is the target of {texts[own[0]]!r:.60}.") from error
     found: dict[int, Rewrite] = {}
     for target, own in rows.items():
         found.update(zip(own, rewrite([texts[row] for row in own], target), strict=True))

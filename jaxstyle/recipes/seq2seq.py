@@ -13,6 +13,7 @@ from jaxstyle.methods.seq2seq.method import Seq2Seq
 from jaxstyle.recipes import adapter, distilling, lessons
 from jaxstyle.recipes.job import Job
 from jaxstyle.recipes.self_training import Maker
+from jaxstyle.text import verbs
 from jaxstyle.text.audit import MIN_SENTENCES
 from jaxstyle.text.corpus import Corpus
 from jaxstyle.text.pairs import Pair
@@ -21,6 +22,7 @@ from jaxstyle.training.clock import Deadline
 
 SHARE = 2.8
 _DISTILLING_SECONDS, _CHECK_SECONDS = 90.0, 8.0
+_PLAIN = 0.95
 _CLASSIFIED_A_MINUTE = 2500  # Sentences of each style that the classifier learns from.
 
 
@@ -50,9 +52,8 @@ def learn(job: Job) -> Seq2Seq:
     unpaired = unpaired_directions(corpus)
     directions = {(pair.source_style, pair.target_style) for pair in given} | set(unpaired)
     styles = tuple(itertools.chain.from_iterable(corpus.attributes.values()))
-    untrained = Seq2Seq(
-        pretrained.name, {}, styles, tuple(sorted(directions)), _classifier(job, pretrained)
-    )
+    fields = styles, tuple(sorted(directions)), _classifier(job, pretrained)
+    untrained = Seq2Seq(pretrained.name, {}, *fields, keeps_verbs=keep_verbs(given))
     if not unpaired:
         return _sharpened(job, _trained(job, untrained, given, "adapter", end), given)
     maker = Maker(job, cast(Editor, job.trained["edit"]), unpaired)
@@ -60,6 +61,12 @@ def learn(job: Job) -> Seq2Seq:
     student = _trained(job, untrained, given + noisy, "student", end.part(0.3))
     chosen = lessons.varied(maker.chosen(dataclasses.replace(student), end.part(0.52)), job.seed)
     return _trained(job, student, given + (chosen or noisy), "adapter", end)
+
+
+def keep_verbs(pairs: list[Pair]) -> bool:
+    """Whether those between past and present, if there are any, change only English verbs."""
+    own = [pair for pair in pairs if verbs.is_tense(pair[2:])]
+    return sum(verbs.keeps_verbs(old, new, to) for old, new, _, to in own) >= _PLAIN * len(own)
 
 
 def _trained(

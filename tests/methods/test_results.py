@@ -1,5 +1,6 @@
 """The gate, statuses, flips and the fallback, around a method that does as it is told."""
 
+import copy
 import math
 
 import numpy as np
@@ -90,6 +91,7 @@ def test_a_flip_goes_back_where_the_guess_was_wrong_and_fails_with_nothing_to_fl
         ("So good!", "positive", "rewritten"),
     ]
     assert (results[3].text, results[3].status) == ("We left.", "failed")
+    assert {each.status for each in model().rewrite(["", "42"], flip="sentiment")} == {"already"}
 
 
 def test_a_long_text_is_classified_by_all_of_it():
@@ -109,6 +111,7 @@ def test_texts_can_have_targets_of_their_own():
         ({"flip": "mood"}, r"no attribute 'mood'.*sentiment \(negative, positive\)"),
         ({"flip": "sentiment", "source": "negative"}, "A flip finds"),
         ({"targets": ["positive"] * 2}, "1 texts, but 2 targets"),
+        ({"targets": [""]}, "no style ''.*the target of 'So bad.'"),
         ({"targets": [None]}, "The target at index 0"),
         ({"to": "positive", "min_quality": 50}, "from 0 to 1"),
         ({"to": "positive", "min_quality": math.nan}, "from 0 to 1"),
@@ -127,6 +130,8 @@ def test_a_method_that_cannot_be_had_gives_way_once_unless_it_is_named_or_alone(
     for options in ({"to": "positive", "method": "seq2seq"}, {"to": "negative"}):
         with pytest.raises(UserError, match="No base"):
             both.rewrite(["bad"], **options)
+    first.missing = False
+    assert copy.copy(both).method_for("positive") == "seq2seq"
 
 
 def test_the_quality_of_several_moves_is_that_of_all_being_right():

@@ -52,10 +52,10 @@ class Writer(NamedTuple):
         return results
 
     def _distinct(self, old: Prose, source: Source, scripts: Sequence[Found]) -> list[Attempt]:
+        if scripts and len(scripts[0].actions) == 1:
+            return [Attempt(old, source, scripts[0])]
         played = ((old.played(source, s.actions, self.speller, self.tense), s) for s in scripts)
         made = [Attempt(new, source, found) for new, found in played if new]
-        if made and made[0].text.text == old.text:
-            return made[:1]
         return _first_of_each([each for each in made if each.text.text != old.text])
 
     def revised(

@@ -70,7 +70,16 @@ def load(name: Name) -> Base:
     """The very base that an adapter was trained on. $JAXSTYLE_BASE names a folder that has it."""
     if base := _cached(name):
         return base
-    source = os.environ.get("JAXSTYLE_BASE") or name.source
+    if other := os.environ.get("JAXSTYLE_BASE"):  # It may be meant for another model.
+        with contextlib.suppress(UserError):
+            return _checked(name, other)
+    try:
+        return _checked(name, name.source)
+    except Unavailable as error:
+        raise Unavailable(f"{error} {other} does not have it." if other else str(error)) from error
+
+
+def _checked(name: Name, source: str) -> Base:
     found, folder = _fetched(source, name.revision)
     if found.sha256 != name.sha256:
         raise UserError(
@@ -85,7 +94,7 @@ def _fetched(source: str, revision: str | None) -> tuple[Name, Path]:
     if folder.is_dir():
         source, revision = str(folder.resolve()), None
     elif not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", source):
-        raise UserError(
+        raise Unavailable(
             f"There is no folder {source}. A base is a folder, or a hub name such as {DEFAULT}. "
             "If a model's base has moved, set JAXSTYLE_BASE to its folder."
         )
@@ -106,10 +115,15 @@ def _fetched(source: str, revision: str | None) -> tuple[Name, Path]:
 
 
 def _downloaded(source: str, revision: str | None, file: str) -> Path:
-    from huggingface_hub import errors, hf_hub_download  # Slow to import.
+    from huggingface_hub import errors, hf_hub_download, try_to_load_from_cache  # Slow to import.
 
+    if revision and isinstance(
+        kept := try_to_load_from_cache(source, file, revision=revision), str
+    ):
+        return Path(kept)
     try:
-        return Path(hf_hub_download(source, file, revision=revision))
+        offline = not _answers(source, revision, file)
+        return Path(hf_hub_download(source, file, revision=revision, local_files_only=offline))
     except errors.RemoteEntryNotFoundError:
         raise UserError(
             f"The base {source} has no {file}, and other formats can run code."
@@ -125,6 +139,18 @@ def _downloaded(source: str, revision: str | None, file: str) -> Path:
             f"copy its {', '.join(_FILES)} to a folder. Name that with --base to train, and with "
             "JAXSTYLE_BASE to use a model."
         ) from error
+
+
+def _answers(source: str, revision: str | None, file: str) -> bool:
+    """Asks the hub once. With no network, its own download would retry noisily for 23 seconds."""
+    import huggingface_hub as hub
+
+    try:
+        url = hub.hf_hub_url(source, file, revision=revision)
+        hub.get_hf_file_metadata(url, timeout=hub.constants.HF_HUB_ETAG_TIMEOUT)
+    except Exception as error:  # The hub's HTTP client has errors of its own.
+        return isinstance(error, hub.errors.HfHubHTTPError)
+    return True
 
 
 def _architecture(source: str, folder: Path) -> bart.Architecture:

@@ -34,6 +34,8 @@ class Seq2Seq:
         directions: The sources and targets that it was trained on.
         classifier_FxS: The weights that tell a sentence's style.
         revises: Whether it was also trained to mend its own drafts.
+        keeps_verbs: Whether its changes of tense change nothing but the forms of English verbs.
+        tidy: The styles in which tokenised text and ALL CAPS come back as ordinary prose.
     """
 
     options = frozenset(["strength", "beam"])
@@ -45,6 +47,8 @@ class Seq2Seq:
     directions: tuple[tuple[str, str], ...]
     classifier_FxS: np.ndarray
     revises: bool = False
+    keeps_verbs: bool = False
+    tidy: tuple[str, ...] = ()
 
     @functools.cached_property
     def base(self) -> base.Base:
@@ -85,12 +89,19 @@ class Seq2Seq:
     def rewrite(
         self, sentences: Sequence[Sentence], moves: Sequence[Move], options: Options
     ) -> list[Outcome]:
-        sources = list(map(Prose.of, sentences))
+        tidy = bool(options.strength) and any(
+            move.target in self.tidy and move.source != move.target for move in moves
+        )
+        sources = [Prose.of(each, tidy) for each in sentences]
 
         def edits(n: int, new: Prose) -> list[Edit]:
-            return prose.edits(sentences[n], sources[n], new)
+            return prose.edits(sentences[n], sources[n], new, tidy)
 
-        return drafts.outcomes(sources, moves, functools.partial(self._move, options), edits)
+        found = drafts.outcomes(sources, moves, functools.partial(self._move, options), edits)
+        for n, (_, source, already) in enumerate(found if tidy else ()):
+            if already and (spelling := edits(n, sources[n])):
+                found[n] = Outcome([source._replace(edits=spelling)], source, False)
+        return found
 
     def _move(self, options: Options, texts: list[Prose], move: Move) -> list[Moved[Prose]]:
         """The network, not the classifier, says whether a sentence needs a change."""
@@ -129,7 +140,7 @@ class Seq2Seq:
         return [[each.text for each in own if each.text.text != old.text] for old, own in tried]
 
     def _writer(self, target: str, among: Sequence[str] = ()) -> Writer:
-        tense = target if verbs.is_tense(among) else None
+        tense = target if self.keeps_verbs and verbs.is_tense(among) else None
         return Writer(self.network, self.base.speller, self.styles.index(target), tense)
 
     def readable(self, text: str) -> bool:
@@ -154,6 +165,8 @@ class Seq2Seq:
             "styles": self.styles,
             "directions": self.directions,
             "revises": self.revises,
+            "keeps_verbs": self.keeps_verbs,
+            "tidy": self.tidy,
         }
         return settings, {"params": bundle.narrowed(self.params), "classifier": self.classifier_FxS}
 
@@ -169,6 +182,6 @@ class Seq2Seq:
             raise ValueError("its base has no name, or no hash")
         if set(itertools.chain(*directions)) - set(styles):
             raise ValueError("its seq2seq directions are not between its styles")
-        return cls(
-            name, params, styles, directions, arrays["classifier"], bool(settings.get("revises"))
-        )
+        revises, keeps_verbs = (bool(settings.get(key)) for key in ("revises", "keeps_verbs"))
+        habits = revises, keeps_verbs, tuple(settings.get("tidy", ()))
+        return cls(name, params, styles, directions, arrays["classifier"], *habits)

@@ -26,18 +26,17 @@ class Prose(NamedTuple):
     fixed: Spans
 
     @classmethod
-    def of(cls, sentence: Sentence) -> "Prose":
-        """Most text is read as it is. A tokenised corpus and ALL CAPS are written out as usual."""
+    def of(cls, sentence: Sentence, tidy: bool = False) -> "Prose":
+        """Most text is read as it is. A tokenised corpus and ALL CAPS are written out as usual.
+
+        To come back `tidy`, in that spelling, its fixed tokens are left in their own.
+        """
         if not _respelt(sentence):
             start = sentence.start
             return cls(sentence.text, [(a - start, b - start) for a, b in sentence.fixed])
-        text, places = _written_out(sentence)
-        fixed = [
-            place
-            for place, (word, start, end) in zip(places, sentence.tokens, strict=True)
-            if word == tokens.NUMBER or any(a < end and start < b for a, b in sentence.fixed)
-        ]
-        return cls(text, fixed)
+        fixed = _fixed_tokens(sentence)
+        text, places = _written_out(sentence, fixed if tidy else ())
+        return cls(text, [places[n] for n in fixed])
 
     def fixed_words(self, words: Sequence[str]) -> Spans:
         """The fixed spans, widened to whole words."""
@@ -87,10 +86,13 @@ def capitalised(text: str) -> str:
     return text[0].upper() + text[1:] if first.islower() and len(text[0].upper()) == 1 else text
 
 
-def edits(sentence: Sentence, old: Prose, new: Prose) -> list[Edit]:
+def edits(sentence: Sentence, old: Prose, new: Prose, tidy: bool = False) -> list[Edit]:
     """The edits of a sentence's raw text that make it say what a rewrite of its prose says."""
+    if tidy and _respelt(sentence):
+        own, first = (sentence.tokens[n] for n in _fixed_tokens(sentence)), sentence.start
+        old = Prose(sentence.text, [(each.start - first, each.end - first) for each in own])
     found = list(_differences(old, new))
-    if not _respelt(sentence):
+    if tidy or not _respelt(sentence):
         return [Edit(sentence.start + a, sentence.start + b, text) for a, b, text in found]
     words, done = [], 0
     for token, (start, end) in zip(sentence.tokens, _written_out(sentence)[1], strict=True):
@@ -108,14 +110,26 @@ def _respelt(sentence: Sentence) -> bool:
     return text.islower() and bool(_SPLIT_OFF.search(text)) and tokens.stand_apart(sentence.tokens)
 
 
-def _written_out(sentence: Sentence) -> tuple[str, Spans]:
+def _fixed_tokens(sentence: Sentence) -> list[int]:
+    return [
+        n
+        for n, (word, start, end) in enumerate(sentence.tokens)
+        if word == tokens.NUMBER or any(a < end and start < b for a, b in sentence.fixed)
+    ]
+
+
+def _written_out(sentence: Sentence, verbatim: Sequence[int] = ()) -> tuple[str, Spans]:
     """The tokens with usual spaces and capitals, and where each stands."""
     text, before, places = "", "(", []
-    for word, _, _ in sentence.tokens:
-        text += " " * (before not in _NO_SPACE_AFTER and word not in _NO_SPACE_BEFORE)
-        start, text, before = len(text), text + _SPELLINGS.get(word, word), word
+    for n, (word, a, b) in enumerate(sentence.tokens):
+        if n in verbatim and n - 1 in verbatim:
+            text += sentence.raw[sentence.tokens[n - 1].end : a]
+        else:
+            text += " " * (before not in _NO_SPACE_AFTER and word not in _NO_SPACE_BEFORE)
+        spelt = sentence.raw[a:b] if n in verbatim else _SPELLINGS.get(word, word)
+        start, text, before = len(text), text + spelt, word
         places.append((start, len(text)))
-    return capitalised(text), places
+    return text if 0 in verbatim else capitalised(text), places
 
 
 def _ends(words: Sequence[str]) -> list[int]:

@@ -156,17 +156,15 @@ def repeats(tokens_NxC: Any, near_NxT: Any) -> Any:
 
 def spans(source: Source, actions: Sequence[Actions], speller: Speller) -> list[Change] | None:
     """What a script changes, or None if it writes anything but printable text."""
-    opened = [n for n, action in enumerate(actions) if action.written == NONE]
-    found = [
-        (
-            source.bounds.index(actions[n].starts),
-            source.bounds.index(actions[n].stops),
-            speller.read([action.written for action in actions[n + 1 : stop]]),
+    opened, found = [n for n, action in enumerate(actions) if action.written == NONE], []
+    (mark,) = speller.spell(CAPITAL)
+    for n, stop in itertools.pairwise(opened):
+        a, b = map(source.bounds.index, (actions[n].starts, actions[n].stops))
+        written = [action.written for action in actions[n + 1 : stop]]
+        new, after = (
+            speller.read([t for t in written if t != mark]),
+            "".join(source.words[b : b + 1]),
         )
-        for n, stop in itertools.pairwise(opened)
-    ]
-    for n, (a, b, new) in enumerate(found):
-        after = "".join(source.words[b : b + 1])
-        if new.endswith(CAPITAL) and any(map(str.isalpha, after)):
-            found[n] = a, b + 1, new.removesuffix(CAPITAL) + capital(after)
+        marked = written[-1:] == [mark] and capital(after) != after
+        found.append((a, b + marked, new + capital(after) * marked))
     return found if all(new.isprintable() and "\ufffd" not in new for *_, new in found) else None

@@ -1,13 +1,17 @@
 import errno
 import json
+import os
 import shutil
+import socket
+import subprocess
+import sys
 
 import jax
 import numpy as np
 import pytest
 
 from jaxstyle.methods.seq2seq import bart, base, kernels
-from jaxstyle.runtime.errors import UserError
+from jaxstyle.runtime.errors import Unavailable, UserError
 from tests import tiny_bart
 
 
@@ -113,3 +117,24 @@ def test_no_network_and_no_disk_get_one_message(monkeypatch, error, message):
     monkeypatch.setattr("huggingface_hub.hf_hub_download", fail)
     with pytest.raises(UserError, match=message):
         base.find()
+
+
+def test_another_models_base_in_the_variable_is_passed_over(
+    tiny_base, tmp_path, cache, monkeypatch
+):
+    name = base.find(tiny_base).name
+    shutil.rmtree(cache)
+    monkeypatch.setenv("JAXSTYLE_BASE", str(tiny_bart.write(tmp_path / "other", seed=1)))
+    with pytest.raises(Unavailable, match="other does not have it"):
+        base.load(name._replace(source="no/hub"))
+    assert base.load(name).name == name
+
+
+def test_with_a_dead_network_the_starter_says_one_line_and_goes_on():
+    with socket.socket() as unheard:
+        unheard.bind(("127.0.0.1", 0))
+        hub = {"HF_HUB_OFFLINE": "0", "HF_ENDPOINT": "http://{}:{}".format(*unheard.getsockname())}
+        command = [sys.executable, "-m", "jaxstyle", "transfer", "--to=past", "It is late."]
+        done = subprocess.run(command, env=os.environ | hub, capture_output=True, text=True)
+    assert (done.stdout, done.stderr.count("\n")) == ("It was late.\n", 1)
+    assert "edit method" in done.stderr

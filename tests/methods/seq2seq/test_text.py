@@ -8,7 +8,7 @@ from jaxstyle.methods import guard
 from jaxstyle.methods.interface import Sentence
 from jaxstyle.methods.seq2seq import base, mending, prose, rows, script
 from jaxstyle.methods.seq2seq.prose import Prose
-from jaxstyle.recipes import adapter, lessons
+from jaxstyle.recipes import adapter, lessons, seq2seq
 from jaxstyle.runtime.errors import UserError
 from jaxstyle.text.edits import apply_edits
 from jaxstyle.text.pairs import Pair
@@ -158,3 +158,30 @@ def test_a_capital_is_marked_and_not_respelt(speller):
 def test_a_span_doubles_no_word_and_keeps_the_apostrophe(text, change, expected):
     changes = mending.mended(script.split(text), [change], None)
     assert Prose(text, []).rewritten(changes).text == expected
+
+
+def test_a_mark_with_no_word_to_raise_is_never_written(speller):
+    source, (mark,) = speller.source("lol 2 dogs"), speller.spell(script.CAPITAL)
+    none = script.NONE
+    steps = [(none, *source.bounds[:2]), (mark, none, none), (none, none, none)]
+    assert script.spans(source, [script.Actions(*each) for each in steps], speller) == [(0, 1, "")]
+
+
+@pytest.mark.parametrize(
+    ("raw", "tidy"),
+    [
+        ("I NEED 12 FORMS FROM {HR} NOW.", "I need 12 forms from {HR} now."),
+        ("i do n't owe $ 40 .", "I don't owe $ 40."),
+        ("It is fine.", "It is fine."),
+    ],
+)
+def test_tidy_text_comes_back_as_prose_with_its_fixed_tokens(raw, tidy):
+    ((sentence, passage),) = guard.pieces(raw, 60, ())
+    read = Prose.of(sentence, tidy=True)
+    assert apply_edits(raw, passage.restored(prose.edits(sentence, read, read, tidy=True))) == tidy
+
+
+def test_verbs_are_held_to_only_where_the_pairs_hold_to_them():
+    plain = [Pair("I go today.", "I went today.", "present", "past")] * 9
+    assert seq2seq.keep_verbs(plain)
+    assert not seq2seq.keep_verbs([*plain, Pair("I go today.", "I went then.", "present", "past")])
