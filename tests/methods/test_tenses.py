@@ -8,8 +8,12 @@ from jaxstyle.text.vocabulary import Vocabulary
     ("old", "new", "tense", "kept"),
     [
         ("i wrote a letter", "i 'm a letter", "present", "i write a letter"),
-        ("the server forgot it", "the server forget it", "present", "the server forgets it"),
-        ("most states said so", "most states says so", "present", "most states say so"),
+        ("she forgot it", "she forget it", "present", "she forgets it"),
+        ("the server forgot it", "the server gets it", "present", "the server forgets it"),
+        ("was i wrong ?", "is i wrong ?", "present", "am i wrong ?"),
+        ("i too was hungry", "i too is hungry", "present", "i too am hungry"),
+        ("if it were hot", "if it are hot", "present", "if it is hot"),
+        ("tom and i were there", "tom and i am there", "present", "tom and i are there"),
         ("i just took it", "i just takes it", "present", "i just take it"),
         ("i was there", "i is there", "present", "i am there"),
         ("did i ask ?", "does i ask ?", "present", "do i ask ?"),
@@ -24,6 +28,66 @@ from jaxstyle.text.vocabulary import Vocabulary
 )
 def test_a_rewrite_keeps_its_verbs_in_their_right_forms_or_is_dropped(old, new, tense, kept):
     assert tenses.kept(old.split(), new.split(), tense) == (kept and kept.split())
+
+
+@pytest.mark.parametrize(
+    ("text", "past", "present"),
+    [
+        ("i order a steak and {} very happy", "was", "am"),
+        ("{} i wrong ?", "was", "am"),
+        ("i too {} hungry", "was", "am"),
+        ("the servers already {}", "knew", "know"),
+        ("the drinks sure {} good", "tasted", "taste"),
+        ("the kids next door {} it", "loved", "love"),
+        ("the menus {} old", "looked", "look"),
+        ("james {} a salad", "ordered", "orders"),
+        ("the people behind it {} us", "loved", "love"),
+        ("one of these {} good", "tasted", "tastes"),
+        ("places such as this {} rare", "were", "are"),
+        ("my wife and he {} it", "loved", "love"),
+        ("i {} of it", "dreamt", "dream"),
+    ],
+)
+def test_a_right_verb_is_never_overwritten(text, past, present):
+    past, present = text.format(past).split(), text.format(present).split()
+    assert tenses.kept(past, present, "present") == present
+    assert tenses.kept(present, past, "past") == past
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "doubt"),
+    [
+        ("she forgot it", "she forgets it", 0),
+        ("the server forgot it", "the server forgets it", 0),
+        ("the server forgot it", "the server forget it", 3),
+        ("the servers already knew", "the servers already know", 0),
+        ("the servers already knew", "the servers already knows", 3),
+        ("the menus looked old", "the menus look old", 1),
+        ("i ordered it and was happy", "i order it and am happy", 0),
+        ("i ordered it and was happy", "i order it and is happy", 3),
+        ("the soup was hot", "the soup am hot", 3),
+    ],
+)
+def test_a_verb_that_disagrees_with_its_likely_subject_is_doubted(old, new, doubt):
+    assert tenses.doubts(old.split(), new.split(), "present")["number guessed"] == doubt
+
+
+@pytest.mark.parametrize(
+    ("text", "tense", "doubt"),
+    [
+        ("it was slow as we move", "past", 2),
+        ("it was slow when it moves", "past", 2),
+        ("it was late and the waiter brings us tea", "past", 1),
+        ("it was a place that serves tea", "past", 1),
+        ("it is late , the waiter brought us tea", "present", 1),
+        ("i take it and tucked a bag in", "present", 1),
+        ("the pork chops were dry", "past", 0),
+        ("smith offered three reasons", "past", 0),
+        ("the food served here is good", "present", 0),
+    ],
+)
+def test_a_verb_that_is_left_behind_is_doubted(text, tense, doubt):
+    assert tenses.doubts(text.split(), text.split(), tense)["verb left"] == doubt
 
 
 @pytest.mark.parametrize(

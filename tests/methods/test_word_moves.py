@@ -64,8 +64,13 @@ def test_a_change_of_tense_keeps_its_verbs_with_no_gate(starter, method, protect
     results = starter.rewrite(PAST, "present", method=method, min_quality=0, protect=protect)
     for text, result in zip(PAST, results, strict=True):
         assert verbs.keeps_verbs(text, result.text, "present") and result.status != "already"
-    if method == "edit":  # Its vocabulary has "forget", and lacks "forgets".
-        assert (results[0].text, results[1].status) == ("I write a letter.", "failed")
+    if method == "edit":
+        assert results[0].text == "I write a letter."
+
+
+def test_a_verb_that_disagrees_with_a_noun_fails_at_the_gate(starter):
+    # The vocabulary has "forget", and lacks "forgets".
+    assert starter.rewrite(PAST[1:2], "present", method="edit")[0].status == "failed"
 
 
 @BOTH
