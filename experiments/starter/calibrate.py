@@ -30,7 +30,7 @@ SOURCES = {
     "seq2seq": {"yelp": 1200, "product": 500, "film": 400, "formal": 200, "informal": 100}
     | {"nontoxic": 400, "tense": 400},
     "edit": {"yelp": 2000, "product": 300, "film": 200, "tense": 500},
-    "ns": {"yelp": 500, "tense": 100},
+    "ns": {"yelp": 500, "product": 200, "tense": 100},
 }
 _BARS = np.arange(0, 19) / 20
 
