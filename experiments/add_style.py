@@ -2,7 +2,7 @@
 
     python -m experiments.add_style --data=TENSE_FOLDER --workdir=DIR --models MODEL [MODEL ...]
 
-The models must not know the corpus's styles. Their default methods are measured.
+The models must not know the corpus's styles. Of each, edit is measured or, without it, NS.
 
     python -m experiments.add_style --data=PARADETOX_FOLDER --workdir=DIR --meaning --examples 300
 
@@ -26,6 +26,7 @@ from jaxstyle.evaluation import Judges, evaluate
 from jaxstyle.methods.ns.method import NS
 from jaxstyle.model import Model
 from jaxstyle.recipes import assembly
+from jaxstyle.runtime.errors import UserError
 from jaxstyle.text.corpus import read_corpus
 
 _NEGATION = re.compile(r"n['’]t\b|\b(?:not|no|never|nothing|none|nobody|cannot|dont|cant)\b", re.I)
@@ -94,6 +95,14 @@ def run(flags: Flags) -> dict[str, Any]:
     return binary.write_results(flags.workdir, (meaning if flags.meaning else scored)(flags), start)
 
 
+def learner(model: Model) -> Model:
+    """With only the method that writes added styles, which need not be the model's default."""
+    for name in ("edit", "ns"):
+        if name in model.methods:
+            return dataclasses.replace(model, methods={name: model.methods[name]})
+    raise UserError("Only a model with the edit or ns method can add a style.")
+
+
 def scored(flags: Flags) -> dict[str, Any]:
     corpus = read_corpus([flags.data])
     judges, (styles,) = Judges(corpus), corpus.attributes.values()
@@ -108,7 +117,7 @@ def scored(flags: Flags) -> dict[str, Any]:
             models = {name: base.add_style(name, pools[name][:count]) for name in styles}
             outputs = {
                 (source, name): assembly.bare(model).transfer(
-                    corpus.sentences(split, source)[: flags.limit], name, protect=False
+                    corpus.sentences(split, source)[: flags.limit], name
                 )
                 for name, model in models.items()
                 for source in styles
@@ -121,8 +130,8 @@ def scored(flags: Flags) -> dict[str, Any]:
         return result.scores[""]
 
     results: dict[str, Any] = {}
-    for model in map(jaxstyle.load, flags.models or [None]):
-        name, method = next(iter(model.methods.items()))
+    for model in map(learner, map(jaxstyle.load, flags.models or [None])):
+        ((name, method),) = model.methods.items()
         results[name] = {
             mode: {
                 count: scores(model, count, "test", mode == "together") for count in flags.examples

@@ -12,6 +12,7 @@ from typing import Any
 
 import jaxstyle
 from experiments import binary
+from jaxstyle.recipes import assembly
 
 # Written apart from the library's own patterns, so that they can catch what those miss.
 CHECKS = {"tags": r"<[^<>]*>", "numbers": r"\d+(?:[.,:/]\d+)*", "line_breaks": r"\r\n|[\r\n\t]"}
@@ -21,6 +22,8 @@ _OTHER = {"negative": "positive", "positive": "negative"}
 @dataclasses.dataclass(frozen=True)
 class Flags:
     """Rewrites reviews into the other sentiment with the starter, guarded and bare.
+
+    The gate is off in both, so that they differ only in protection.
 
     Attributes:
         data: A CSV file with the columns text and label, which is negative or positive.
@@ -54,7 +57,7 @@ def show(text: str, result: jaxstyle.Rewrite) -> None:
 def main(flags: Flags) -> None:
     with open(flags.data, encoding="utf-8", newline="") as file:
         rows = list(csv.DictReader(file))
-    model, texts = jaxstyle.load(), [row["text"] for row in rows]
+    model, texts = assembly.bare(jaxstyle.load()), [row["text"] for row in rows]
     results: dict[str, Any] = {"reviews": len(rows)}
     for method in flags.methods:
         for name, protect in {"guarded": None, "bare": False}.items():

@@ -30,10 +30,7 @@ def run(flags: Flags) -> study.Results:
     drawn = flags.sources(corpus, table["split"])
     shown = {
         source: {samples.SOURCE: drawn[source]}
-        | {
-            cell: m.transfer(drawn[source], target, source=source, protect=False, min_quality=0)
-            for cell, m in models.items()
-        }
+        | {cell: m.transfer(drawn[source], target, source=source) for cell, m in models.items()}
         for source, target in (styles, styles[::-1])
     }
     return own.finish(binary.named("appendix", corpus), corpus, {"samples": shown})

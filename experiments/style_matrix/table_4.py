@@ -24,8 +24,7 @@ def run(flags: Flags) -> study.Results:
         sources = flags.sources(domains.parts[each], table[attribute]["split"])
         # The model's classifier tells each sentence's style, as it must where there are no labels.
         shown[attribute] = {
-            style: {samples.SOURCE: drawn}
-            | {to: model.transfer(drawn, to, protect=False, min_quality=0) for to in sources}
+            style: {samples.SOURCE: drawn} | {to: model.transfer(drawn, to) for to in sources}
             for style, drawn in sources.items()
         }
     return own.finish("table_4", domains.whole, {"samples": shown})

@@ -10,6 +10,7 @@ import numpy as np
 
 from jaxstyle.methods.adding import KEPT_EXAMPLES
 from jaxstyle.methods.interface import Method
+from jaxstyle.methods.results import Rewrite
 from jaxstyle.methods.words import WordMethod
 from jaxstyle.model import Model
 from jaxstyle.runtime import storage
@@ -37,24 +38,30 @@ def assemble(
     return Model(corpus.attributes, methods, settings, {}, examples)
 
 
+class _Bare(Model):
+    def rewrite(self, *arguments: Any, **options: Any) -> list[Rewrite]:
+        return super().rewrite(*arguments, **{"protect": False, "min_quality": 0} | options)
+
+
 def bare(model: Model) -> Model:
-    """A copy whose word methods have no rules for neutral or mixed sentences, or for verbs."""
+    """A copy that rewrites by its methods alone, as the papers' systems do.
+
+    Its word methods have no rules for neutral or mixed sentences, or for verbs. Unless a call's
+    options say otherwise, nothing is protected and no rewrite is held back.
+    """
     methods = {
         name: dataclasses.replace(each, bare=True) if isinstance(each, WordMethod) else each
         for name, each in model.methods.items()
     }
-    return dataclasses.replace(model, methods=methods)
+    fields = {field.name: getattr(model, field.name) for field in dataclasses.fields(model)}
+    return _Bare(**fields | {"methods": methods})
 
 
 def transfer_split(
     model: Model, corpus: Corpus, split: str, limit: int | None = None, **options: Any
 ) -> Outputs:
-    """Rewrites each style's first sentences into every other style of its attribute.
-
-    The method is scored bare, as the papers' are: unless the options say otherwise, nothing is
-    protected and no rewrite is held back.
-    """
-    model, options = bare(model), {"protect": False, "min_quality": 0} | options
+    """Rewrites each style's first sentences into every other style of its attribute, `bare`."""
+    model = bare(model)
     return {
         (source, target): model.transfer(sentences, target, source=source, **options)
         for styles in corpus.attributes.values()

@@ -20,7 +20,7 @@ from jaxstyle.methods.seq2seq import prose, scoring
 from jaxstyle.methods.seq2seq.method import Seq2Seq
 from jaxstyle.model import Model
 from jaxstyle.nn.ranking import leaders
-from jaxstyle.recipes import adapter
+from jaxstyle.recipes import adapter, assembly
 from jaxstyle.recipes.job import Job
 from jaxstyle.recipes.made_pairs import Make, Scored, made
 from jaxstyle.text import tokens
@@ -55,9 +55,7 @@ class Maker:
         """The edit method's rewrites as inputs, with their real sources as targets."""
 
         def make(texts: list[str], source: str, target: str) -> list[Scored]:
-            noisy = self._edit.transfer(
-                texts, target, source=source, strength=_NOISY_STRENGTH, min_quality=0
-            )
+            noisy = self._edited(texts, source, target, _NOISY_STRENGTH)
             return [
                 (Pair(prose.of_text(new), prose.of_text(old), target, source), 0.0)
                 for old, new in zip(texts, noisy, strict=True)
@@ -79,12 +77,13 @@ class Maker:
             kept += [Pair(new, old, b, a) for old, new, a, b in own[: round(_TURNED * len(own))]]
         return kept
 
-    @property
-    def _edit(self) -> Model:
-        return Model(self.job.corpus.attributes, {"edit": self.editor})
+    def _edited(self, texts: list[str], source: str, target: str, strength: float = 1) -> list[str]:
+        """By the bare editor, but with protection: a pair must not teach a change of name."""
+        model = assembly.bare(Model(self.job.corpus.attributes, {"edit": self.editor}))
+        return model.transfer(texts, target, source=source, strength=strength, protect=None)
 
     def _best(self, student: Seq2Seq, texts: list[str], source: str, target: str) -> list[Scored]:
-        edited = self._edit.transfer(texts, target, source=source, min_quality=0)
+        edited = self._edited(texts, source, target)
         sources = [prose.Prose(prose.of_text(text), []) for text in texts]
         owners, pairs = [], []
         for n, own in enumerate(student.versions(sources, target, _PROPOSED)):

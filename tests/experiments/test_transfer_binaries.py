@@ -58,6 +58,12 @@ def test_the_edit_method_trains_and_then_takes_a_style_from_examples(toy_folders
     assert added["together"][200]["accuracy"] > 85 and added["alone"][200]["accuracy"] > 70
 
 
+def test_added_styles_are_scored_under_the_method_that_writes_them(toy_model):
+    methods = {"seq2seq": None, "ns": None, "edit": toy_model.methods["edit"]}
+    model = add_style.learner(dataclasses.replace(toy_model, methods=methods))
+    assert list(model.methods) == ["edit"]
+
+
 def test_reversals_are_counted_with_and_without_the_check(toy_model_folder, toy_corpus, tmp_path):
     for split, count in (("train", 200), ("dev", 20)):
         texts = [s for s in toy_corpus.sentences(split, "past") if " was " in s][:count]

@@ -61,6 +61,14 @@ def test_text_with_no_words_reaches_no_method():
     assert not method.asked
 
 
+def test_a_bare_model_has_no_gate_unless_it_is_asked_for(toy_model, monkeypatch):
+    monkeypatch.setattr("jaxstyle.methods.gate.Gate.quality", lambda *_: 0.01)
+    texts, bare = ["the soup was bland ."], assembly.bare(toy_model)
+    assert bare.methods["edit"].bare and bare.transfer(texts, "present") != texts
+    assert toy_model.transfer(texts, "present") == texts
+    assert bare.transfer(texts, "present", min_quality=None) == texts
+
+
 def test_a_split_is_scored_bare(toy_corpus):
     method = Scripted()
     method.rewrite = lambda sentences, *_: (
