@@ -133,9 +133,11 @@ def _t5(sentences: list[str]) -> Callable[[], None]:
     return decode
 
 
-def transfer(inputs: Inputs, name: str, most: int | None = None, **options: Any) -> Iterator[Case]:
+def transfer(
+    inputs: Inputs, name: str, method: str, most: int | None = None, **options: Any
+) -> Iterator[Case]:
     """The starter model. Long lines come last, and should compile nothing new."""
-    rewrite = partial(jaxstyle.load().transfer, to=STYLES[1], **options)
+    rewrite = partial(jaxstyle.load().transfer, to=STYLES[1], method=method, **options)
     for size in inputs.sizes(most=most and inputs.largest // most):
         yield Case(name, size, partial(rewrite, inputs.lines(size)))
     for size in inputs.sizes(LONG_LINE, inputs.largest // 10)[-1:]:
@@ -146,8 +148,9 @@ def beside_t5(inputs: Inputs) -> Iterator[Case]:
     """Needs the `judges` extra, and downloads T5-small."""
     if importlib.util.find_spec("transformers"):
         model, lines = jaxstyle.load(), inputs.lines(inputs.largest // 100)
-        model.transfer(inputs.lines(len(lines) + 1), STYLES[1])
-        call = partial(model.transfer, lines, STYLES[1])
+        rewrite = partial(model.transfer, to=STYLES[1], method="edit")
+        rewrite(inputs.lines(len(lines) + 1))
+        call = partial(rewrite, lines)
         yield Case("`edit`, compiled, beside T5-small", len(lines), call, _t5(lines))
 
 
@@ -178,7 +181,7 @@ FEATURES: dict[str, Callable[[Inputs], Iterator[Case]]] = {
     "text": text,
     "fitting": fitting,
     **{f"training_{n // 1000}k": partial(training, words=n) for n in VOCABULARIES},
-    "edit": partial(transfer, name="`edit`", most=10),
+    "edit": partial(transfer, name="`edit`", method="edit", most=10),
     "ns": partial(transfer, name="`ns`", method="ns"),
     "beam": partial(transfer, name="`ns`, beam 8", most=10, method="ns", beam=8),
     "beside_t5": beside_t5,

@@ -43,15 +43,15 @@ def commands(inputs: Inputs) -> Iterator[tuple[str, int, list[str]]]:
     """Each command's name, its sentences and its arguments. They share a compilation cache."""
     folder, data = inputs.folder, f"--data={inputs.data}"
     yield "`--help`", 0, ["--help"]
-    rewrite = ["transfer", "--to=positive"]
-    yield "`transfer`, the first time", 1, [*rewrite, "The soup was cold."]
-    for name, options in (("`transfer`", []), ("`transfer --method=ns`", ["--method=ns"])):
+    edit, ns = (["transfer", "--to=positive", f"--method={name}"] for name in ("edit", "ns"))
+    yield "`transfer`, the first time", 1, [*edit, "The soup was cold."]
+    for name, rewrite in (("`transfer`", edit), ("`transfer --method=ns`", ns)):
         for size in inputs.sizes():
-            yield name, size, [*rewrite, *options, f"--input={inputs.file(size)}"]
+            yield name, size, [*rewrite, f"--input={inputs.file(size)}"]
     for size in inputs.sizes(LONG_LINE)[:1]:
         long = f"--input={inputs.file(size, long=True)}"
-        yield "`transfer`, long lines", size, [*rewrite, long]
-        yield "`transfer --method=ns --beam=8`", size, [*rewrite, "--method=ns", "--beam=8", long]
+        yield "`transfer`, long lines", size, [*edit, long]
+        yield "`transfer --method=ns --beam=8`", size, [*ns, "--beam=8", long]
     for size in inputs.sizes(10)[::2]:
         style = f"--style=new={inputs.file(size)}"
         yield "`add-style`", size, ["add-style", style, f"--out={folder}/added-{size}"]

@@ -40,10 +40,11 @@ def run(flags: Flags) -> None:
     for task, count in _SOURCES.items():
         for text, to, _ in tasks.cases(flags.data, task, "test", count):
             sets[task].setdefault(to, []).append(text)
-    command = ["-m", "jaxstyle", "transfer", "--to=positive"]
+    command = ["-m", "jaxstyle", "transfer", "--to=positive", "--method=seq2seq"]
     runs = [processes.measure([*command, text], {}) for text in sets["yelp"]["positive"][:6]]
     model, precision = jaxstyle.load(), compute_dtype().name
     method = cast(Seq2Seq, model.methods["seq2seq"])
+    model = dataclasses.replace(model, methods={"seq2seq": method})  # Nothing can stand in for it.
     once = dataclasses.replace(
         model, methods={"seq2seq": dataclasses.replace(method, revises=False)}
     )

@@ -67,7 +67,8 @@ def run(flags: Flags) -> None:
     reviews, people = rows[::2], rows[1::2]
     added: dict[str, Sequence[Labelled | None]] = {"none": [None] * len(reviews), "people": people}
     for name, bar in {"seq2seq": None, "seq2seq, min_quality 0": 0}.items():
-        found = model.rewrite([text for text, _ in reviews], flip="sentiment", min_quality=bar)
+        texts = [text for text, _ in reviews]
+        found = model.rewrite(texts, flip="sentiment", method="seq2seq", min_quality=bar)
         added[name] = [(each.text, each.to) if each.edits else None for each in found]
     results = {name: accuracies(reviews, people, own) for name, own in added.items()}
     binary.write(RESULTS / "flips.json", json.dumps(results, indent=1) + "\n")

@@ -9,6 +9,15 @@ from benchmarks.inputs import Inputs
 from jaxstyle.runtime.errors import UserError
 
 
+def test_every_timed_transfer_names_its_method(toy_folders, tmp_path):
+    inputs = Inputs(str(toy_folders["sentiment"]), 1000, tmp_path)
+    commands = [(name, rest) for name, _, rest in suite.commands(inputs) if rest[0] == "transfer"]
+    assert len(commands) > 4
+    for name, rest in commands:
+        assert ("--method=ns" if "=ns" in name else "--method=edit") in rest
+    assert next(features.FEATURES["edit"](inputs)).call.keywords["method"] == "edit"
+
+
 def test_each_new_shape_counts_as_a_compilation_and_peers_are_timed():
     double = jax.jit(lambda x: 2 * x)
     cases = [
