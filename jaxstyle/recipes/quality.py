@@ -3,8 +3,9 @@
 import itertools
 from typing import Any, NamedTuple
 
-from jaxstyle.methods import outlook
+from jaxstyle.methods import METHODS, outlook
 from jaxstyle.methods.results import Rewrite
+from jaxstyle.methods.words import WordMethod
 from jaxstyle.metrics.overlap import BLEU
 from jaxstyle.model import Model
 from jaxstyle.runtime.errors import UserError
@@ -46,10 +47,17 @@ def measure(model: Model, corpus: Corpus, deadline: clock.Deadline | None = None
     if changed := [(result.text, text) for text, result in done if result.edits]:
         after, before = (list(map(_spelt, side)) for side in zip(*changed, strict=True))
         figures["bleu"] = BLEU.of(after, before)
-    figures["unknown words"] = 100 * sum(unknown) / max(len(unknown), 1)
+    # Adding a style compares with this figure, whichever method did the rewriting.
+    methods = (model.methods[name] for name in METHODS if name in model.methods)
+    if of_words := next((each for each in methods if isinstance(each, WordMethod)), None):
+        figures["unknown words"] = _percent(outlook.unknown(of_words, (text for text, _ in done)))
     # Too little text for its vocabulary gives broken sentences, which the model itself accepts.
-    poor = outlook.is_poor(figures) or figures["unknown words"] > 10
+    poor = outlook.is_poor(figures) or _percent(unknown) > 10
     return {**figures, "poor": poor, "samples": samples[:_SAMPLES]}
+
+
+def _percent(marks: list[bool]) -> float:
+    return 100 * sum(marks) / max(len(marks), 1)
 
 
 def _spelt(text: str) -> str:

@@ -9,6 +9,7 @@ import pytest
 import jaxstyle
 from jaxstyle.cli.train import _describe
 from jaxstyle.methods import RECIPES, gate
+from jaxstyle.methods.results import Rewrite
 from jaxstyle.recipes import editor
 from jaxstyle.recipes.quality import measure
 from jaxstyle.text.corpus import read_corpus
@@ -25,6 +26,24 @@ def test_a_model_that_knows_too_few_of_the_words_is_called_poor(toy_model, toy_c
         quality = measure(toy_model, dataclasses.replace(toy_corpus, dev=dev))
         assert (quality["unknown words"] > 10) == poor
     assert quality["poor"]
+
+
+def test_unknown_words_are_the_word_methods_and_do_not_make_seq2seq_poor(
+    toy_model, toy_corpus, monkeypatch
+):
+    monkeypatch.setattr("jaxstyle.recipes.quality._DEV_SENTENCES", 20)
+    spells_any = types.SimpleNamespace(can=lambda _: True, open=lambda: None)
+    model = dataclasses.replace(toy_model, methods={"seq2seq": spells_any, **toy_model.methods})
+
+    def rewrite(_, texts, to, source):
+        return [Rewrite(text, [], 1.0, "rewritten", [], 0.9, [], to, "seq2seq") for text in texts]
+
+    monkeypatch.setattr(type(model), "rewrite", rewrite)
+    raw = [f"{text} zzz yyy xxx" for text in toy_corpus.dev.sentences]
+    corpus = dataclasses.replace(toy_corpus, dev=dataclasses.replace(toy_corpus.dev, raw=raw))
+    both, words = measure(model, corpus), measure(toy_model, corpus)
+    assert both["unknown words"] == words["unknown words"] > 10
+    assert words["poor"] and not both["poor"]
 
 
 def test_the_summary_counts_a_rewrite_by_its_quality_and_a_failure_as_one(
