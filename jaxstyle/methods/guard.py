@@ -16,6 +16,7 @@ class Piece(NamedTuple):
 
     sentence: Sentence
     passage: protection.Passage
+    goes_on: bool  # Whether it is from the same sentence as the piece before.
 
     @property
     def span(self) -> tuple[int, int]:
@@ -31,10 +32,12 @@ def pieces(raw: str, max_tokens: int, patterns: Sequence[re.Pattern[str]] | None
         else protection.passages(raw, patterns)
     )
     return [
-        Piece(Sentence(p.plain.text, run, within(p.fixed or (), run[0].start, run[-1].end)), p)
+        Piece(
+            Sentence(p.plain.text, run, within(p.fixed or (), run[0].start, run[-1].end)), p, n > 0
+        )
         for p in passages
-        for run in sentences.pieces(p.tokens, max_tokens)
-        if p.has_words(run)
+        for runs in sentences.in_pieces(p.tokens, max_tokens)
+        for n, run in enumerate(filter(p.has_words, runs))
     ]
 
 

@@ -1,6 +1,7 @@
 """What a user is told of a text: each sentence passes the gate or fails, and they are summed up."""
 
 import dataclasses
+import itertools
 import math
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple
@@ -70,10 +71,12 @@ class Brief(NamedTuple):
 
 def result(raw: str, pieces: Sequence[Piece], outcomes: Sequence[Outcome], brief: Brief) -> Rewrite:
     sentences, found = [], []
-    for piece, outcome in zip(pieces, outcomes, strict=True):
-        sentence = _judged(piece, outcome, brief.gate)
-        sentences.append(sentence)
-        found.append(outcome.versions if sentence.status == "rewritten" else [outcome.source])
+    starts = [n for n, piece in enumerate(pieces) if not piece.goes_on]
+    for start, stop in itertools.pairwise([*starts, len(pieces)]):
+        own = outcomes[start:stop]
+        sentences.append(_judged(pieces[start:stop], own, brief.gate))
+        passed = sentences[-1].status == "rewritten"
+        found += [each.versions if passed and _changed(each) else [each.source] for each in own]
     edits = _edits(found, 0)
     ranks = range(min(brief.alternatives, max(map(len, found), default=0)))
     alternatives = dict.fromkeys(apply_edits(raw, _edits(found, rank)) for rank in ranks)
@@ -100,14 +103,22 @@ def unmoved(rewrite: Rewrite) -> Rewrite:
     return dataclasses.replace(rewrite, status="failed", quality=0.0, sentences=sentences)
 
 
-def _judged(piece: Piece, outcome: Outcome, gate: Gate) -> SentenceResult:
-    changed = bool(outcome.versions and outcome.versions[0].edits)
-    if not (changed or outcome.already):
-        return SentenceResult(*piece.span, "failed", 0.0)
-    quality = gate.quality((outcome.versions[0] if changed else outcome.source).evidence)
-    if quality < gate.min_quality:
-        return SentenceResult(*piece.span, "failed", quality)
-    return SentenceResult(*piece.span, "rewritten" if changed else "already", quality)
+def _judged(pieces: Sequence[Piece], outcomes: Sequence[Outcome], gate: Gate) -> SentenceResult:
+    """The pieces of a long sentence pass or fail together, as half of a change is a wrong one."""
+    span, changed = (pieces[0].span[0], pieces[-1].span[1]), any(map(_changed, outcomes))
+    quality = math.prod(
+        gate.quality(each.versions[0].evidence)
+        if _changed(each)
+        else each.already * gate.quality(each.source.evidence)
+        for each in outcomes
+    )
+    if quality < gate.min_quality or not (changed or all(each.already for each in outcomes)):
+        return SentenceResult(*span, "failed", quality)
+    return SentenceResult(*span, "rewritten" if changed else "already", quality)
+
+
+def _changed(outcome: Outcome) -> bool:
+    return bool(outcome.versions and outcome.versions[0].edits)
 
 
 def _edits(found: Sequence[Sequence[Version]], rank: int) -> list[Edit]:

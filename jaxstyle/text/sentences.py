@@ -20,13 +20,18 @@ def pieces(tokens: Sequence[Token], max_tokens: int) -> list[list[Token]]:
     Each sentence is a piece, and a longer one is cut at its clearest pauses. A line that was
     tokenised before is taken to be one sentence if it fits.
     """
+    return list(itertools.chain.from_iterable(in_pieces(tokens, max_tokens)))
+
+
+def in_pieces(tokens: Sequence[Token], max_tokens: int) -> list[list[list[Token]]]:
+    """The `pieces` of each sentence."""
     if max_tokens < 1:
         raise ValueError(f"max_tokens must be at least 1, not {max_tokens}.")
     if not tokens:
         return []
     if len(tokens) <= max_tokens and stand_apart(tokens):
-        return [list(tokens)]
-    return [piece for sentence in _sentences(tokens) for piece in _cut(sentence, max_tokens)]
+        return [[list(tokens)]]
+    return [_cut(sentence, max_tokens) for sentence in _sentences(tokens)]
 
 
 def _sentences(tokens: Sequence[Token]) -> list[list[Token]]:
