@@ -76,6 +76,16 @@ def test_each_sentence_of_a_document_has_its_span_and_a_failed_one_shows():
     assert (result.method, result.to) == ("edit", "positive")
 
 
+def test_the_pieces_of_a_long_sentence_fail_together():
+    text = "It was bad, " + "and then we sat there, " * 20 + "and it was meh."
+    (result,) = model().rewrite([text], "positive")
+    assert (result.text, [each[:3] for each in result.sentences]) == (
+        text,
+        [(0, len(text), "failed")],
+    )
+    assert model().transfer([text], "positive", min_quality=0)[0].startswith("It was good")
+
+
 def test_a_text_that_is_said_to_need_a_change_is_never_already():
     texts = ["We left.", "We left. It was bad.", "42"]
     given = model().rewrite(texts, "positive", source="negative")

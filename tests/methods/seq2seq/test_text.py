@@ -90,7 +90,7 @@ def test_a_rewrite_is_written_as_its_source_was(raw, read, rewrite, expected):
     ],
 )
 def test_only_what_was_changed_is_edited_and_the_guard_takes_it(raw, changes, expected):
-    ((sentence, passage),) = guard.pieces(raw, 60, ())
+    ((sentence, passage, _),) = guard.pieces(raw, 60, ())
     old = Prose.of(sentence)
     new = old.rewritten(changes)
     assert [new.text[a:b] for a, b in new.fixed] == [old.text[a:b] for a, b in old.fixed]
@@ -176,7 +176,7 @@ def test_a_mark_with_no_word_to_raise_is_never_written(speller):
     ],
 )
 def test_tidy_text_comes_back_as_prose_with_its_fixed_tokens(raw, tidy):
-    ((sentence, passage),) = guard.pieces(raw, 60, ())
+    ((sentence, passage, _),) = guard.pieces(raw, 60, ())
     read = Prose.of(sentence, tidy=True)
     assert apply_edits(raw, passage.restored(prose.edits(sentence, read, read, tidy=True))) == tidy
 
