@@ -1,4 +1,4 @@
-"""Times the starter, gate and second look included, at this machine's own precision.
+"""Times the starter, gate included, at this machine's own precision.
 
 python -m benchmarks.seq2seq.starter --data=CORPORA --out=experiments/results/starter/speed.json
 """
@@ -44,22 +44,14 @@ def run(flags: Flags) -> None:
     runs = [processes.measure([*command, text], {}) for text in sets["yelp"]["positive"][:6]]
     model, precision = jaxstyle.load(), compute_dtype().name
     method = cast(Seq2Seq, model.methods["seq2seq"])
-    model = dataclasses.replace(model, methods={"seq2seq": method})  # Nothing can stand in for it.
-    once = dataclasses.replace(
-        model, methods={"seq2seq": dataclasses.replace(method, revises=False)}
-    )
+    transfer = functools.partial(model.transfer, method="seq2seq")
 
     def timed(rewrite: peers.Rewrite, share: int = 1) -> dict[str, float]:
         rewrite(sets["yelp"]["positive"][:32])
         return {n: rate(lambda own, _: rewrite(own), some(t, share)) for n, t in sets.items()}
 
-    ours = {"jaxstyle": model, "jaxstyle, with no second look": once}
-    for each in sets.values():
-        rate(model.transfer, each)
-    once.transfer(["Warm."], "positive")
-    rates = {
-        name: {n: rate(own.transfer, t) for n, t in sets.items()} for name, own in ours.items()
-    }
+    for _ in ("compiling", "timed"):
+        rates = {"jaxstyle": {name: rate(transfer, each) for name, each in sets.items()}}
     source = method.base_name.source
     with tempfile.TemporaryDirectory() as folder:
         engine = functools.partial(peers.with_ctranslate2, source, peers.converted(source, folder))

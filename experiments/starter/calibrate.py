@@ -21,7 +21,6 @@ from experiments.starter import tasks
 from jaxstyle.evaluation.reading import RIGHT, WRONG, Item
 from jaxstyle.methods import gate, guard, moves
 from jaxstyle.methods.interface import Evidence, Options
-from jaxstyle.methods.seq2seq.method import Seq2Seq
 from jaxstyle.metrics import calibration
 from jaxstyle.text.edits import apply_edits
 
@@ -98,20 +97,6 @@ def given_back(
     return [trial for trial in again if trial.evidence and trial.item in left], left
 
 
-def one_look(model: jaxstyle.Model, name: str, found: Sequence[Trial]) -> list[Trial]:
-    """The first drafts of the rewrites that had a second look, which a user's adapter lacks."""
-    method, drafts = model.methods[name], []
-    if isinstance(method, Seq2Seq):
-        plain = dataclasses.replace(
-            model, methods={name: dataclasses.replace(method, revises=False)}
-        )
-        again = [each for each in found if {"approved", "revised"} & set(each.evidence or ())]
-        for task in dict.fromkeys(each.task for each in again):
-            cases = [tasks.Case(*each.item[:2], 0) for each in again if each.task == task]
-            drafts += trials(plain, name, task, cases)
-    return drafts
-
-
 def fitted(evidence: Sequence[Evidence], right: Sequence[bool]) -> dict[str, float]:
     """Logistic regression, with a standard normal prior on each weight."""
     names = sorted({name for each in evidence for name in each})
@@ -126,10 +111,8 @@ def fitted(evidence: Sequence[Evidence], right: Sequence[bool]) -> dict[str, flo
     return dict(zip(names, best.round(4).tolist(), strict=True))
 
 
-def report(
-    found: Sequence[Trial], letters: dict[Item, str], drafts: Sequence[Trial]
-) -> dict[str, Any]:
-    """The weights, and how they do on each task when fitted without it. `drafts` only fit."""
+def report(found: Sequence[Trial], letters: dict[Item, str]) -> dict[str, Any]:
+    """The weights, and for each task how they do when they are fitted without it."""
 
     def weights(some: Sequence[Trial]) -> dict[str, float]:
         judged = [(t.evidence, letters[t.item] in RIGHT) for t in some if t.evidence]
@@ -146,10 +129,10 @@ def report(
         shown = [letters[t.item if ok else t.unchanged] for t, ok in zip(own, passed, strict=True)]
         return [round(100 * sum(x in kind for x in shown) / len(own), 1) for kind in (RIGHT, WRONG)]
 
-    whole, by_task = weights([*found, *drafts]), {}
+    whole, by_task = weights(found), {}
     for task in dict.fromkeys(each.task for each in found):
         own = [t for t in found if t.task == task]
-        others = [t for t in (*found, *drafts) if t.task != task]
+        others = [t for t in found if t.task != task]
         by_task[task] = {
             "sources": len(own),
             "fitted": checked(own, whole),
@@ -166,11 +149,10 @@ def run(flags: Flags) -> None:
         for task, count in SOURCES[flags.method].items()
         for trial in trials(model, flags.method, task, tasks.cases(flags.data, task, "dev", count))
     ]
-    drafts = one_look(model, flags.method, found)
-    items = {item for trial in found + drafts for item in (trial.item, trial.unchanged)}
+    items = {item for trial in found for item in (trial.item, trial.unchanged)}
     letters = verdicts.of(items, RESULTS / "dev_verdicts.csv", flags.workdir)
     again, implied = given_back(model, flags.method, found, letters)
-    results = report(found + again, implied | letters, drafts)
+    results = report(found + again, implied | letters)
     gates = json.loads(GATES.read_text())
     gates[flags.method]["weights"] = results.pop("weights")
     binary.write(GATES, json.dumps(gates, indent=1) + "\n")

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from experiments.starter.written import Written
-from jaxstyle.methods.seq2seq import prose, script
-from jaxstyle.methods.seq2seq.attempts import DRAFT
+from jaxstyle.methods.seq2seq import prose
 from jaxstyle.recipes import lessons
 from jaxstyle.text.pairs import Pair
 
@@ -23,8 +22,6 @@ DIRECTIONS = tuple(sorted((a, b) for a, b in OTHER.items() if b != "toxic"))
 # By target style, the share of pairs that are also shown turned round.
 _TURNED = {"negative": 0.2, "positive": 0.1, "formal": 0.4, "informal": 1.0}
 _SETTLED = dict.fromkeys(STYLES, 0.1) | {"formal": 0.12}  # Also shown with nothing to change.
-_APPROVED = 0.6  # Of the drafts that needed no correction, shown as needing none.
-_SOUND = 0.1  # Of the drafts that are made up, beside those with no room for a slip.
 _CIVIL = 0.02  # Of other tasks' rewrites: criticism is not toxic.
 _UNTIDY = 0.1  # Of sentiment pairs lose their capital or their full stop.
 _SHORT = 20  # Words of a public pair. Longer ones are often rewritten only in part.
@@ -52,19 +49,14 @@ def of_written(pairs: Iterable[Written], seed: int) -> list[Pair]:
 
 
 def _lessons(pair: Written, rng: np.random.Generator) -> Iterator[Pair]:
-    _, old, style, to, new, draft = pair
-    if draft:
-        yield Pair(old, new, OTHER[to], to)
-        if draft != old and (draft != new or rng.random() < _APPROVED):
-            yield Pair(draft + DRAFT, new + DRAFT, OTHER[to], to)
-        return
+    _, old, style, to, new = pair
     if not to:
         to = str(rng.choice(ATTRIBUTES["sentiment"])) if style == "neutral" else style
         yield Pair(old, old, OTHER[to], to)
         return
     yield Pair(old, new, OTHER[to], to)
     turned, settled, real, civil = rng.random(4)
-    if style != "mixed" and turned < _TURNED.get(to, 0):
+    if style in OTHER and turned < _TURNED.get(to, 0):
         yield Pair(new, old, to, style)
     if style == "formal":
         yield Pair(old, old, "informal", "formal")
@@ -78,7 +70,7 @@ def _lessons(pair: Written, rng: np.random.Generator) -> Iterator[Pair]:
 def _varied(pair: Pair, rng: np.random.Generator) -> Pair:
     """So that neither case nor a full stop tells a style, but for formality."""
     old, new, _, target = pair
-    if target in ATTRIBUTES["formality"] or old.endswith(DRAFT):
+    if target in ATTRIBUTES["formality"]:
         return pair
     chance = rng.random()
     if target == "nontoxic":
@@ -91,30 +83,10 @@ def _varied(pair: Pair, rng: np.random.Generator) -> Pair:
     return pair._replace(source=old, target=lessons.in_the_case_of(old, new))
 
 
-def of_slips(pairs: Sequence[Pair], share: float, seed: int) -> list[Pair]:
-    """Drafts to mend: rewrites with an edit left out or a word astray, and some right ones."""
-    rng, made = np.random.default_rng(seed), []
-    for old, new, *styles in pairs:
-        if old != new and not old.endswith(DRAFT) and rng.random() < share:
-            draft = new if rng.random() < _SOUND else _slipped(old, new, rng)
-            made.append(Pair(draft + DRAFT, new + DRAFT, *styles))
-    return made
-
-
-def _slipped(source: str, target: str, rng: np.random.Generator) -> str:
-    old, new = script.split(source), script.split(target)
-    changes = script.changes(old, new)
-    a, b, c, d = changes[rng.integers(len(changes))]
-    slips = [old[a:b]] * 3 * (len(changes) > 1) + [new[c : d - 1]] * (d - c > 1)
-    slips += [new[c:d] + old[a:b][-1:], old[a:b][:1] + new[c:d]] * (b - a > 1)
-    new[c:d] = slips[rng.integers(len(slips))] if slips else new[c:d]
-    return "".join(new).strip()
-
-
 def by_style(pairs: Iterable[Written], tense: Iterable[Pair]) -> dict[str, list[str]]:
     """Sentences that are wholly in a style, for the classifier."""
     found: dict[str, list[str]] = {style: [] for style in STYLES}
-    for _, old, style, to, new, _ in pairs:
+    for _, old, style, to, new in pairs:
         for text, own in ((old, style), (new, to)):
             found.get(own, []).append(text)
     for old, new, source, target in tense:

@@ -98,13 +98,13 @@ def _speed() -> Rows:
 
 def _pairs() -> Rows:
     counts: dict[str, collections.Counter[str]] = collections.defaultdict(collections.Counter)
-    kinds = ("Of a corpus's sentence", "Invented", "Of those, drafts corrected or approved")
+    kinds = ("Of a corpus's sentence", "Invented")
     for path in sorted(written.FOLDER.glob("*.csv")):
         with path.open(encoding="utf-8", newline="") as file:
             for row in csv.DictReader(file):
                 style = row["to"] or row["style"]
                 own = counts[_TASKS[_SAME.get(style, style)]]
-                own.update([kinds[not row["corpus"]], *kinds[2:] * bool(row.get("draft"))])
+                own[kinds[not row["corpus"]]] += 1
     return [{"": task} | {k: f"{own[k]:,}" for k in kinds} for task, own in sorted(counts.items())]
 
 

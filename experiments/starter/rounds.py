@@ -21,21 +21,18 @@ PUBLIC = {"paradetox": 3500, "imdb_pairs": 3000}  # The pairs drawn for round 0.
 
 
 class Round(NamedTuple):
-    """One pass over pairs/round_N.csv, some made tense pairs, and a share of the earlier files.
-
-    The share `slips` of those is also shown as a draft to mend.
-    """
+    """One pass over pairs/round_N.csv, some made tense pairs, and a share of the earlier files."""
 
     tense: range
     again: float
     learning_rate: float
-    slips: float = 0.0
 
 
 ROUNDS = [
     Round(range(4500), 0.0, 1e-3),
     Round(range(4500, 6500), 0.05, 8e-4),
-    Round(range(6500, 9000), 0.35, 7e-4, slips=0.12),
+    Round(range(6500, 9000), 0.35, 7e-4),
+    Round(range(500), 0.07, 3e-4),
 ]
 
 
@@ -77,18 +74,17 @@ def train(
         for pair in lessons.of_public(corpora.training_pairs(name, data), most, 0)
     ]
     params = passed(0, public, 1e-3)
-    for n, (made, again, rate, slips) in enumerate(ROUNDS[:count], 1):
+    for n, (made, again, rate) in enumerate(ROUNDS[:count], 1):
         rng = np.random.default_rng(n)
         earlier = [pair for own in files[: n - 1] for pair in own if rng.random() < again]
         shown = lessons.of_written(files[n - 1] + earlier, n)
         shown += [tense[k % len(tense)] for k in made]
-        params = passed(n, shown + lessons.of_slips(shown, slips, n), rate)
+        params = passed(n, shown, rate)
     by_style = lessons.by_style([pair for own in files for pair in own], tense)
     weights = [
         classifier.fit([by_style[style] for style in styles], pretrained.speller)
         for styles in lessons.ATTRIBUTES.values()
     ]
     fields = lessons.STYLES, lessons.DIRECTIONS, np.hstack(weights)
-    revises = bool(ROUNDS[count - 1].slips)
-    method = Seq2Seq(pretrained.name, params, *fields, revises, keeps_verbs=True, tidy=("formal",))
+    method = Seq2Seq(pretrained.name, params, *fields, keeps_verbs=True, tidy=("formal",))
     return method, {style: len(own) for style, own in by_style.items()}

@@ -48,7 +48,7 @@ def examples(
         to = TENSES[2 * n >= len(same)] if reading.verbs else TENSES[n % 2]
         made.append((reading.written(to), reading.written(to), _other(to), to))
     # The present is the commoner, so some of its sentences are targets and not sources.
-    changed.sort(key=lambda r: {("past",): 0, ("present",): 2}.get(tuple(r.tenses), 1))
+    changed.sort(key=lambda r: {"past": 0, "present": 2}.get(" ".join(r.tenses), 1))
     half = len(changed) // 2
     for to, part in [("present", changed[:half]), ("past", changed[half:])]:
         stand_ins = _stand_ins(rng, to)

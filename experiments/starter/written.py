@@ -1,8 +1,8 @@
 """The model-written pairs in pairs/. Of a corpus's sentence they hold only a hash and the edits.
 
-A row has `corpus`, `source`, `style`, `to`, `rewrite` and `draft`. With a corpus, `source` starts
-the sentence's SHA-256, and `rewrite` and `draft` list spans of words with their new text. With
-none, all are text. An empty `to` means that there is nothing to change.
+A row has `corpus`, `source`, `style`, `to` and `rewrite`. With a corpus, `source` is the start of
+the sentence's SHA-256, and `rewrite` lists spans of words with their new text. With none, both are
+text. An empty `to` means that there is nothing to change.
 """
 
 import csv
@@ -18,19 +18,13 @@ FOLDER = pathlib.Path(__file__).parent / "pairs"
 
 
 class Written(NamedTuple):
-    """A sentence and its rewrite.
-
-    Attributes:
-        style: A style of the starter, "mixed" or "neutral" for sentiment, or empty if not known.
-        draft: An earlier adapter's rewrite, if `rewrite` was written by correcting that.
-    """
+    """`style` is one of the starter's, "mixed" or "neutral" for sentiment, or empty if unknown."""
 
     corpus: str
     source: str
     style: str
     to: str
     rewrite: str
-    draft: str = ""
 
 
 def digest(sentence: str) -> str:
@@ -51,25 +45,18 @@ def read(path: pathlib.Path, sentences: Mapping[str, str]) -> tuple[list[Written
 
 
 def _hidden(pair: Written) -> Written:
-    def edits(text: str) -> str:
-        old, new = script.split(pair.source), script.split(text)
-        found = [[a, b, "".join(new[c:d])] for a, b, c, d in script.changes(old, new)]
-        return text and json.dumps(found, ensure_ascii=False, separators=(",", ":"))
-
     if not pair.corpus:
         return pair
-    source = digest(pair.source)
-    return pair._replace(source=source, rewrite=edits(pair.rewrite), draft=edits(pair.draft))
+    old, new = script.split(pair.source), script.split(pair.rewrite)
+    edits = [[a, b, "".join(new[c:d])] for a, b, c, d in script.changes(old, new)]
+    rewrite = json.dumps(edits, ensure_ascii=False, separators=(",", ":"))
+    return pair._replace(source=digest(pair.source), rewrite=rewrite)
 
 
 def _shown(row: Written, sentences: Mapping[str, str]) -> Written:
-    def text(edits: str) -> str:
-        words = script.split(sentences[row.source])
-        for start, stop, new in reversed(json.loads(edits or "[]")):
-            words[start:stop] = [new]
-        return edits and "".join(words)[1:]
-
     if not row.corpus:
         return row
-    source = sentences[row.source]
-    return row._replace(source=source, rewrite=text(row.rewrite), draft=text(row.draft))
+    words = script.split(sentences[row.source])
+    for start, stop, text in reversed(json.loads(row.rewrite)):
+        words[start:stop] = [text]
+    return row._replace(source=sentences[row.source], rewrite="".join(words)[1:])

@@ -78,8 +78,8 @@ def run(args: argparse.Namespace) -> None:
     settings |= options.given(args, "flip", "min_quality", "protect")
 
     def rewritten(rows: Sequence[Sequence[str]]) -> list["Rewrite"]:
-        own = {"targets": [row[1] for row in rows]} if args.to_column else {}
-        return model.rewrite([row[0] for row in rows], **settings, **own)
+        targets = [row[1] for row in rows] if args.to_column else None
+        return model.rewrite([row[0] for row in rows], targets=targets, **settings)
 
     rewritten([])  # Refuses bad settings before waiting for any input.
     if reads and not args.texts and args.input is None and sys.stdin.isatty():

@@ -49,7 +49,8 @@ def run(
         brief = Brief(name, [Move(styles, source, target)], bar, 0)
         return rewriting.rewrite(method, texts, brief, options, patterns)
 
-    results, samples = [], []
+    results = []
+    samples: list[dict[str, str]] = []
     for source, target in zip(held, [*held][1:] + [*held][:1], strict=True):
         texts, stuck = [each.text for each in held[source]], []
         if source == target:

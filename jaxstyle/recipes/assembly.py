@@ -40,7 +40,8 @@ def assemble(
 
 class _Bare(Model):
     def rewrite(self, *arguments: Any, **options: Any) -> list[Rewrite]:
-        return super().rewrite(*arguments, **{"protect": False, "min_quality": 0} | options)
+        options = {"protect": False, "min_quality": 0, **options}
+        return super().rewrite(*arguments, **options)
 
 
 def bare(model: Model) -> Model:
@@ -53,8 +54,7 @@ def bare(model: Model) -> Model:
         name: dataclasses.replace(each, bare=True) if isinstance(each, WordMethod) else each
         for name, each in model.methods.items()
     }
-    fields = {field.name: getattr(model, field.name) for field in dataclasses.fields(model)}
-    return _Bare(**fields | {"methods": methods})
+    return _Bare(**{**model.__getstate__(), "methods": methods})
 
 
 def transfer_split(

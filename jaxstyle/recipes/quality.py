@@ -35,7 +35,8 @@ def measure(model: Model, corpus: Corpus, deadline: clock.Deadline | None = None
         return {}
     directions = _directions(model, corpus)
     _rewrite(model, directions, deadline)
-    done, unknown, samples = [], [], []
+    done, unknown = [], []
+    samples: list[dict[str, str]] = []
     for _, _, name, texts, rewrites in directions:
         own = list(zip(texts, rewrites, strict=False))
         done += own

@@ -69,11 +69,15 @@ def mended(old: str, new: str, tense: str) -> str:
 
 def _mended(old: str, new: str, tense: str) -> str:
     verbs = _verbs()[PRESENT if tense == PAST else PAST].get(old.lower())
-    if not verbs or old == new or old.lower() in _AUXILIARIES or keeps_verbs(old, new, tense):
-        return new
-    verb = verbs[0]
-    form = verb.pasts[0] if tense == PAST else verb.third if re.search("[^s]s$", new) else verb.base
-    return form.capitalize() if old.istitle() else form
+    if (
+        verbs
+        and old != new
+        and old.lower() not in _AUXILIARIES
+        and not keeps_verbs(old, new, tense)
+    ):
+        base, third, pasts = verbs[0]
+        new = pasts[0] if tense == PAST else third if re.search("[^s]s$", new) else base
+    return new.capitalize() if old.istitle() and new.islower() else new
 
 
 def _words(text: str) -> list[str]:

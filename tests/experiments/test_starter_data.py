@@ -8,15 +8,13 @@ from experiments import verdicts
 from experiments.starter import calibrate, flips, lessons, rounds, written
 from experiments.starter.written import Written
 from jaxstyle.evaluation.reading import Item
-from jaxstyle.methods.seq2seq.attempts import DRAFT
-from jaxstyle.text.pairs import Pair
 
 SOURCE = "The gazpacho was cold and dull."
 
 
 def test_a_corpus_sentence_is_stored_as_its_hash_and_found_again(tmp_path):
     pairs = [
-        Written("a", SOURCE, "", "positive", "The gazpacho was hot and fun.", SOURCE),
+        Written("a", SOURCE, "", "positive", "The gazpacho was hot and fun."),
         Written("a", SOURCE, "negative", "positive", "Great: the gazpacho was hot."),
         Written("", 'u said "hi"', "informal", "formal", 'You said "hello".'),
     ]
@@ -45,14 +43,6 @@ def test_lessons_go_only_in_the_starters_directions_and_a_mixed_source_is_no_tar
     assert {pair[2:] for pair in made} <= set(lessons.DIRECTIONS)
     assert not [pair for pair in made if re.search("slow|damn", pair.target)]
     assert {pair.target_style for pair in made if "left" in pair.source} == {"negative", "positive"}
-
-
-def test_a_slip_is_marked_as_a_draft_of_its_rewrite():
-    pair = Pair(SOURCE, "The gazpacho was hot and fun.", "negative", "positive")
-    made = lessons.of_slips([pair] * 50, 1.0, 0)
-    assert {each.target for each in made} == {pair.target + DRAFT}
-    drafts = {each.source.removesuffix(DRAFT)[17:] for each in made}
-    assert drafts == {"cold and fun.", "hot and dull.", "hot and fun."}
 
 
 def test_verdicts_are_asked_for_once_and_kept_without_text(tmp_path):

@@ -45,6 +45,7 @@ def test_any_other_change_is_not(present, past):
         (" Swims and dives", " Swum and dived", "past", " Swam and dived"),
         (" fled", " escapes", "present", " flees"),
         (" fled", " pass", "present", " flee"),
+        (" Rises", " rose", "past", " Rose"),
         (" is", " seemed", "past", " seemed"),
         (" table cloth", " were", "past", " were"),
     ],

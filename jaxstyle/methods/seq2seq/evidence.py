@@ -1,4 +1,4 @@
-"""What a search tells of whether its rewrite is right."""
+"""What a search tells of whether its rewrite is right. It takes no further pass of the network."""
 
 import math
 
@@ -6,7 +6,6 @@ from jaxstyle.methods import gate
 from jaxstyle.methods.interface import Evidence
 from jaxstyle.methods.seq2seq.attempts import Attempt
 from jaxstyle.methods.seq2seq.script import NONE
-from jaxstyle.methods.seq2seq.search import Found
 
 
 def _doubt(log_chance: float) -> float:
@@ -16,7 +15,7 @@ def _doubt(log_chance: float) -> float:
 
 def of_rewrite(attempt: Attempt, before: float, after: float) -> Evidence:
     """`before` and `after` are the classifier's log-probabilities of the target style."""
-    _, source, found, second = attempt
+    _, source, found = attempt
     steps = list(zip(found.actions, found.log_chances, strict=True))
     words = [chance for action, chance in steps if action.written != NONE]
     spans = [chance for action, chance in steps if action.starts != NONE]
@@ -35,15 +34,6 @@ def of_rewrite(attempt: Attempt, before: float, after: float) -> Evidence:
         "length": math.log(len(source.tokens)),
         "confidence before": gate.log_odds(before),
         "confidence": gate.log_odds(after),
-    } | (_of_second_look(found, second) if second else {})
-
-
-def _of_second_look(first: Found, second: Found) -> Evidence:
-    kind = "approved" if len(second.actions) == 1 else "revised"
-    return {
-        kind: 1.0,
-        f"{kind}: doubt": _doubt(second.log_chance),
-        f"{kind}: first doubt": _doubt(first.log_chance),
     }
 
 

@@ -11,7 +11,7 @@ _MAY_DOUBLE = frozenset(["had", "that"])
 
 
 def mended(words: Sequence[str], changes: Sequence[Change], tense: str | None) -> list[Change]:
-    """With the source's apostrophes, no word doubled and, if the `tense` changes, its verbs."""
+    """With the source's apostrophes, no word doubled, no comma first, and a `tense`'s verbs."""
     text = "".join(words)
     curly, found = "’" in text and "'" not in text, []
     for n, (a, b, new) in enumerate(changes):
@@ -23,6 +23,8 @@ def mended(words: Sequence[str], changes: Sequence[Change], tense: str | None) -
             touched = b == len(words) or any(start == b for start, _, _ in changes[n + 1 :])
             new, doubled = _undoubled(words[a:b], before, new, "" if touched else words[b])
             b += doubled
+        elif not a and "".join(words[b : b + 1]) in (",", ";", ":"):
+            b += not any(start == b for start, _, _ in changes[n + 1 :])
         found.append((a, b, new))
     return found
 
@@ -39,4 +41,4 @@ def _undoubled(old: Sequence[str], before: str, new: str, after: str) -> tuple[s
 
 def _same(first: str, second: str) -> bool:
     word = first.strip().lower()
-    return word.isalpha() and word == second.strip().lower() and word not in _MAY_DOUBLE
+    return word[:1].isalpha() and word == second.strip().lower() and word not in _MAY_DOUBLE

@@ -6,7 +6,7 @@ import itertools
 import math
 import re
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -33,12 +33,11 @@ class Seq2Seq:
         styles: Those of all attributes, in the order of the network's and the classifier's.
         directions: The sources and targets that it was trained on.
         classifier_FxS: The weights that tell a sentence's style.
-        revises: Whether it was also trained to mend its own drafts.
         keeps_verbs: Whether its changes of tense change nothing but the forms of English verbs.
         tidy: The styles in which tokenised text and ALL CAPS come back as ordinary prose.
     """
 
-    options = frozenset(["strength", "beam"])
+    options: ClassVar[frozenset[str]] = frozenset(["strength", "beam"])
     max_tokens = 60
 
     base_name: base.Name
@@ -46,7 +45,6 @@ class Seq2Seq:
     styles: tuple[str, ...]
     directions: tuple[tuple[str, str], ...]
     classifier_FxS: np.ndarray
-    revises: bool = False
     keeps_verbs: bool = False
     tidy: tuple[str, ...] = ()
 
@@ -119,8 +117,6 @@ class Seq2Seq:
             return moved
         writer, own_texts = self._writer(move.target, move.styles), [texts[n] for n in rows]
         tried = writer.attempts(own_texts, options if options.strength else Options())
-        if self.revises and options.strength:
-            tried = writer.revised(own_texts, tried)
         after = iter(judged(each.text for own in tried for each in own))
         for n, own in zip(rows, tried, strict=True):
             chances = [next(after) for _ in own]
@@ -135,7 +131,7 @@ class Seq2Seq:
         return moved
 
     def versions(self, texts: Sequence[Prose], target: str, options: Options) -> list[list[Prose]]:
-        """Each text's rewrites by one search, best first; none where it is best left as it is."""
+        """Each text's rewrites, best first; none where it is best left as it is."""
         tried = zip(texts, self._writer(target).attempts(texts, options), strict=True)
         return [[each.text for each in own if each.text.text != old.text] for old, own in tried]
 
@@ -164,7 +160,6 @@ class Seq2Seq:
             "base": self.base_name._asdict(),
             "styles": self.styles,
             "directions": self.directions,
-            "revises": self.revises,
             "keeps_verbs": self.keeps_verbs,
             "tidy": self.tidy,
         }
@@ -182,6 +177,5 @@ class Seq2Seq:
             raise ValueError("its base has no name, or no hash")
         if set(itertools.chain(*directions)) - set(styles):
             raise ValueError("its seq2seq directions are not between its styles")
-        revises, keeps_verbs = (bool(settings.get(key)) for key in ("revises", "keeps_verbs"))
-        habits = revises, keeps_verbs, tuple(settings.get("tidy", ()))
+        habits = bool(settings.get("keeps_verbs")), tuple(settings.get("tidy", ()))
         return cls(name, params, styles, directions, arrays["classifier"], *habits)

@@ -149,6 +149,8 @@ def test_a_capital_is_marked_and_not_respelt(speller):
     [
         ("Do not stay here.", (0, 2, " Stay"), "Stay here."),
         ("It is some kind of fun.", (2, 3, " is a"), "It is a kind of fun."),
+        ("Ugh, is it real?", (0, 1, ""), "Is it real?"),
+        ("I could go.", (1, 2, " couldn't couldn't"), "I couldn't go."),
         ("We do not care.", (1, 3, " really really"), "We really care."),
         ("It was bad bad.", (2, 4, " good good"), "It was good good."),
         ("We hadn't had it.", (1, 2, " had"), "We had had it."),
