@@ -97,6 +97,7 @@ def workspace(example_files, tiny_model, tmp_path, monkeypatch):
         return model
 
     monkeypatch.setattr("jaxstyle.recipes.train.fit", fit)
+    monkeypatch.setattr("jaxstyle.recipes.seq2seq.find_base", lambda _: None)
     monkeypatch.setattr("jaxstyle.evaluation.judges.JudgeSettings", lambda: TINY)
     monkeypatch.setattr("jaxstyle.runtime.cache.enable_compilation_cache", lambda: None)
     monkeypatch.setattr(binary, "main", lambda run, kind: run(binary.parse(kind, sys.argv)))
@@ -161,6 +162,18 @@ def test_the_examples_run(page, workspace, tiny_model):
     for not_run, language, code in blocks(page):
         if not not_run:
             run_shell(code) if language == "sh" else run_python(code, names)
+
+
+@each_page(
+    [ROOT / name for name in ("README.md", "docs/models.md", "docs/augmenting.md", "docs/text.md")]
+)
+def test_the_starters_examples_hold_with_its_base_too(page, real_base, monkeypatch):
+    for name, value in real_base.items():
+        monkeypatch.setenv(name, value)
+    names = {}
+    for not_run, language, code in blocks(page):
+        if language == "python" and not not_run:
+            run_python(code, names)
 
 
 def parser_of(command):

@@ -106,7 +106,7 @@ def unmoved(rewrite: Rewrite) -> Rewrite:
 def _judged(pieces: Sequence[Piece], outcomes: Sequence[Outcome], gate: Gate) -> SentenceResult:
     """The pieces of a long sentence pass or fail together, as half of a change is a wrong one."""
     span, changed = (pieces[0].span[0], pieces[-1].span[1]), any(map(_changed, outcomes))
-    quality = math.prod(
+    quality = min(
         gate.quality(each.versions[0].evidence)
         if _changed(each)
         else each.already * gate.quality(each.source.evidence)

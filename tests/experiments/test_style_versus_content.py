@@ -47,7 +47,7 @@ def test_a_trained_bundle_serves_the_command_line(run, workdir, toy_folders, cap
     (folder,) = workdir.glob("*/base-*")
     sources = toy_folders["sentiment"] / "test.negative.txt"
     command = ["transfer", f"--model={folder / 'model'}", "--to=positive", "--beam=2"]
-    assert main([*command, f"--input={sources}"]) == 0
+    assert main([*command, "--min_quality=0", f"--input={sources}"]) == 0
     outputs = capsys.readouterr().out.splitlines()
     assert outputs == (folder / "outputs" / "test.negative.txt").read_text().splitlines()
     assert np.mean(["positive" in grammar.styles_of(output) for output in outputs]) > 0.8

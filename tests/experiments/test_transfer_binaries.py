@@ -6,6 +6,7 @@ import pytest
 
 import jaxstyle
 from experiments import add_style, binary, edit_transfer, ns_transfer
+from jaxstyle.recipes.assembly import bare
 from jaxstyle.runtime.errors import UserError
 from tests import grammar
 
@@ -30,7 +31,7 @@ def test_ns_transfer_trains_scores_and_guards_its_workdir(toy_folders, tmp_path)
     assert results["g_score"] == pytest.approx((results["accuracy"] * results["bleu"]) ** 0.5)
     assert results["settings"]["size"] == 48 and len(results["dev"]) == 4
     sources = (toy_folders["tense"] / "test.past.txt").read_text().splitlines()
-    outputs = jaxstyle.load(tmp_path / "model").transfer(sources, "present", source="past")
+    outputs = bare(jaxstyle.load(tmp_path / "model")).transfer(sources, "present", source="past")
     assert (tmp_path / "outputs" / "test.past.txt").read_text().splitlines() == outputs
     with pytest.raises(UserError, match=r"epochs was 25\.0, now 3"):
         ns_transfer.run(dataclasses.replace(chosen, epochs=3))

@@ -180,5 +180,6 @@ def test_each_released_format_opens_whole(tmp_path, version, saved_again):
     model = jaxstyle.load(folder)
     assert model.attributes["hedged"] == ("hedged",) and len(model.examples["past"]) == 2
     assert model.transfer(["we hated the soup ."], "positive") == ["we loved the soup ."]
-    assert "loved the soup" in model.transfer(["we hated the soup ."], "positive", method="ns")[0]
+    (decoded,) = model.transfer(["we hated the soup ."], "positive", method="ns", min_quality=0)
+    assert "loved the soup" in decoded
     assert model.transfer(["the soup was bland ."], "hedged") == ["the soup seemed bland ."]

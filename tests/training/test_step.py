@@ -82,7 +82,7 @@ def test_the_transfer_steps_lower_for_tpu(toy_model_folder, monkeypatch):
             monkeypatch.setattr(module, name, exporting(name, getattr(module, name)))
     model = jaxstyle.load(toy_model_folder)
     for method in ("edit", "ns"):
-        [output] = model.transfer(["the soup is bland ."], "past", method=method)
+        [output] = model.transfer(["the soup is bland ."], "past", method=method, min_quality=0)
         assert "past" in grammar.styles_of(output)
     assert set(lowered) == set(" ".join(steps.values()).split())
     assert not [name for name, text in lowered.items() if "f64>" in text]

@@ -53,7 +53,7 @@ def _of_edits(
     taken, put = ([n for edit in edits for n in _places(edit[side])] for side in range(2))
     was = np.delete(before[: len(old)], taken, axis=0)
     now = np.delete(after[: len(new)], put, axis=0)
-    alike = words.likeness_PxE
+    alike, edits = words.likeness_PxE, edits or [(slice(0, 0),) * 2]
     likeness = [(alike[old[a]] @ alike[new[b]].T).max(initial=0) for a, b in edits]
     salience = [_within(-leans(before[a]).min(initial=0), 0, 6) for a, _ in edits]
     resized = sum(abs(len(_places(a)) - len(_places(b))) for a, b in edits)

@@ -89,7 +89,9 @@ def test_no_script_touches_a_fixed_span(method):
 
 
 def test_a_long_text_is_rewritten_to_its_end(seq2seq_model):
-    (text,) = seq2seq_model.transfer([", ".join(["the soup was bland"] * 40)], "present")
+    (text,) = seq2seq_model.transfer(
+        [", ".join(["the soup was bland"] * 40)], "present", min_quality=0
+    )
     assert text.count("the soup") == text.count("bland") == 40 and "is bland" in text[-60:]
 
 
