@@ -42,6 +42,13 @@ def real_base(pytestconfig, tmp_path_factory):
 
 
 @pytest.fixture
+def with_base(real_base, float32, monkeypatch):
+    """The starter finds its base, and rewrites alike on every CPU."""
+    for name, value in real_base.items():
+        monkeypatch.setenv(name, value)
+
+
+@pytest.fixture
 def float32(monkeypatch):
     monkeypatch.setenv("JAXSTYLE_PRECISION", "float32")
 

@@ -167,9 +167,7 @@ def test_the_examples_run(page, workspace, tiny_model):
 @each_page(
     [ROOT / name for name in ("README.md", "docs/models.md", "docs/augmenting.md", "docs/text.md")]
 )
-def test_the_starters_examples_hold_with_its_base_too(page, real_base, monkeypatch):
-    for name, value in real_base.items():
-        monkeypatch.setenv(name, value)
+def test_the_starters_examples_hold_with_its_base_too(page, with_base):
     names = {}
     for not_run, language, code in blocks(page):
         if language == "python" and not not_run:
