@@ -113,7 +113,7 @@ def headline() -> str:
     rows = [
         {"Right / wrong, %": _TITLES[task]}
         | {
-            title: f"{own[k]['right']:.0f} / {own[k]['wrong']:.0f}" if k in own else ""
+            title: f"{own[k]['right']:.1f} / {own[k]['wrong']:.1f}" if k in own else ""
             for k, title in names.items()
         }
         for task, own in _result("test")["reading"].items()
