@@ -9,7 +9,7 @@ import pytest
 import jaxstyle
 from jaxstyle.methods.edit import judging, network, proposing
 from jaxstyle.nn import codec
-from jaxstyle.recipes import autoencoder
+from jaxstyle.recipes import assembly, autoencoder
 from jaxstyle.training import step
 from tests import grammar
 
@@ -80,9 +80,9 @@ def test_the_transfer_steps_lower_for_tpu(toy_model_folder, monkeypatch):
     for module, names in steps.items():
         for name in names.split():
             monkeypatch.setattr(module, name, exporting(name, getattr(module, name)))
-    model = jaxstyle.load(toy_model_folder)
+    model = assembly.bare(jaxstyle.load(toy_model_folder))
     for method in ("edit", "ns"):
-        [output] = model.transfer(["the soup is bland ."], "past", method=method, min_quality=0)
+        [output] = model.transfer(["the soup is bland ."], "past", method=method)
         assert "past" in grammar.styles_of(output)
     assert set(lowered) == set(" ".join(steps.values()).split())
     assert not [name for name, text in lowered.items() if "f64>" in text]
