@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from experiments.papers.cells import ranged
+from experiments.papers.cells import right_and_wrong
 from jaxstyle.evaluation.tables import grid
 
 _READINGS = {"detox": "ParaDetox dev", "yelp": "Yelp dev"}
@@ -18,10 +18,7 @@ def _result(name: str) -> Any:
 def _readings() -> list[dict[str, str]]:
     return [
         {"Sources": title, "Rewritten by": system}
-        | {
-            f"{k.capitalize()}, %": ranged(own[k], own[f"{k}_interval"], ".1f")
-            for k in ("right", "wrong")
-        }
+        | right_and_wrong(own)
         | {"BLEU": f"{bleu[system]:.1f}" if system in bleu else ""}
         for name, title in _READINGS.items()
         for bleu in [_result(name).get("bleu", {})]

@@ -18,7 +18,7 @@ import jax
 import jaxstyle
 from benchmarks import processes, records
 from benchmarks.seq2seq import plain
-from benchmarks.seq2seq.timing import CT2_SETTINGS, Texts, rate, some
+from benchmarks.seq2seq.timing import CT2_SETTINGS, Texts, best, peer_rates, rate, some
 from experiments import binary
 from jaxstyle.methods.interface import Options
 from jaxstyle.methods.seq2seq import prose
@@ -61,22 +61,19 @@ def precision(name: str) -> Any:
 def rewriting(flags: Flags, base: str, sets: dict[str, Texts]) -> dict[str, dict[str, float]]:
     from benchmarks.seq2seq import peers
 
-    def timed(rewrite: peers.Rewrite, share: int = 1) -> dict[str, float]:
-        rewrite(next(iter(sets["short"].values()))[:32])
-        return {n: rate(lambda own, _: rewrite(own), some(t, share)) for n, t in sets.items()}
-
+    timed = functools.partial(peer_rates, sets=sets)
     rates = {}
     for name in ("bfloat16", "float32"):
         with precision(name):
             transfer = jaxstyle.load(flags.model).transfer
             for _ in ("compiling", "timed"):
                 rates[f"jaxstyle, {name}"] = {n: rate(transfer, each) for n, each in sets.items()}
-        rates[f"Transformers, {name}"] = timed(peers.with_transformers(base, name), 4)
+        rates[f"Transformers, {name}"] = timed(peers.with_transformers(base, name), share=4)
     with tempfile.TemporaryDirectory() as folder:
         engine = functools.partial(peers.with_ctranslate2, base, peers.converted(base, folder))
         tried = [timed(engine("int8", *settings)) for settings in CT2_SETTINGS]
-        rates["CTranslate2, int8"] = {name: max(each[name] for each in tried) for name in sets}
-        rates["CTranslate2, float32"] = timed(engine("float32", *CT2_SETTINGS[-1]), 2)
+        rates["CTranslate2, int8"] = best(tried)
+        rates["CTranslate2, float32"] = timed(engine("float32", *CT2_SETTINGS[-1]), share=2)
     return rates
 
 

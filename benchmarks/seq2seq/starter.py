@@ -11,7 +11,7 @@ from typing import cast
 
 import jaxstyle
 from benchmarks import processes, records
-from benchmarks.seq2seq.timing import CT2_SETTINGS, Texts, rate, some
+from benchmarks.seq2seq.timing import CT2_SETTINGS, Texts, best, peer_rates, rate
 from experiments import binary
 from experiments.starter import tasks
 from jaxstyle.methods.seq2seq.method import Seq2Seq
@@ -45,19 +45,15 @@ def run(flags: Flags) -> None:
     model, precision = jaxstyle.load(), compute_dtype().name
     method = cast(Seq2Seq, model.methods["seq2seq"])
     transfer = functools.partial(model.transfer, method="seq2seq")
-
-    def timed(rewrite: peers.Rewrite, share: int = 1) -> dict[str, float]:
-        rewrite(sets["yelp"]["positive"][:32])
-        return {n: rate(lambda own, _: rewrite(own), some(t, share)) for n, t in sets.items()}
-
+    timed = functools.partial(peer_rates, sets=sets)
     for _ in ("compiling", "timed"):
         rates = {"jaxstyle": {name: rate(transfer, each) for name, each in sets.items()}}
     source = method.base_name.source
     with tempfile.TemporaryDirectory() as folder:
         engine = functools.partial(peers.with_ctranslate2, source, peers.converted(source, folder))
         tried = [timed(engine("int8", *settings)) for settings in CT2_SETTINGS]
-        rates["CTranslate2, int8"] = {name: max(each[name] for each in tried) for name in sets}
-    rates["Transformers"] = timed(peers.with_transformers(source, precision), 4)
+        rates["CTranslate2, int8"] = best(tried)
+    rates["Transformers"] = timed(peers.with_transformers(source, precision), share=4)
     results = {
         "precision": precision,
         "one_sentence_seconds": sorted(each["seconds"] for each in runs[1:])[2],

@@ -16,3 +16,16 @@ def rate(rewrite: Callable[[Sequence[str], str], list[str]], texts: Texts) -> fl
 
 def some(texts: Texts, share: int) -> Texts:
     return {target: own[::share] for target, own in texts.items()}
+
+
+def peer_rates(
+    rewrite: Callable[[Sequence[str]], list[str]], sets: dict[str, Texts], share: int = 1
+) -> dict[str, float]:
+    """Of a peer, which takes no target, on one in `share` of each set, after warming up."""
+    first, *_ = sets.values()
+    rewrite(next(iter(first.values()))[:32])
+    return {n: rate(lambda own, _: rewrite(own), some(t, share)) for n, t in sets.items()}
+
+
+def best(tried: Sequence[dict[str, float]]) -> dict[str, float]:
+    return {name: max(each[name] for each in tried) for name in tried[0]}

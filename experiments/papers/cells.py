@@ -1,6 +1,7 @@
 """How the docs' tables show a score with its interval, and sample sentences."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from tabulate import tabulate
 
@@ -22,3 +23,11 @@ def samples(by_style: Mapping[str, Mapping[str, list[str]]], labels: Mapping[str
             others = {name: each for name, each in texts.items() if name != SOURCE}
             rows += [[labels.get(name, name), escaped(each[n])] for name, each in others.items()]
     return str(tabulate(rows, ["", "Sentence"], "pipe", disable_numparse=True))
+
+
+def right_and_wrong(shares: dict[str, Any]) -> dict[str, str]:
+    """A blind reading's two columns."""
+    return {
+        f"{k.capitalize()}, %": ranged(shares[k], shares[f"{k}_interval"], ".1f")
+        for k in ("right", "wrong")
+    }

@@ -61,13 +61,14 @@ def others(data: pathlib.Path, task: str, cases: Sequence[tasks.Case]) -> dict[s
         first = dict(zip(table["toxic"][::-1], table["neutral"][::-1], strict=True))
         return {"People": [first[case.text] for case in cases]}
 
-    def line(prefix: str, case: tasks.Case) -> str:
-        style = "negative" if case.to == "positive" else "positive"
-        lines = (data / f"{prefix}.{style}.txt").read_text("utf-8").splitlines()
-        return written_out(lines[case.line], "shen_yelp")
+    def drawn(prefix: str) -> list[str]:
+        lines = {
+            to: (data / f"{prefix}.{style}.txt").read_text("utf-8").splitlines()
+            for style, to in (("negative", "positive"), ("positive", "negative"))
+        }
+        return [written_out(lines[case.to][case.line], "shen_yelp") for case in cases]
 
-    published = PUBLISHED if task == "yelp" else {}
-    return {name: [line(prefix, case) for case in cases] for name, prefix in published.items()}
+    return {name: drawn(prefix) for name, prefix in PUBLISHED.items() if task == "yelp"}
 
 
 def tense(data: pathlib.Path, model: jaxstyle.Model, method: str) -> dict[str, float]:

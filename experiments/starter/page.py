@@ -6,7 +6,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from experiments.papers.cells import ranged
+from experiments.papers.cells import right_and_wrong
 from experiments.starter import written
 from jaxstyle.evaluation.tables import grid
 
@@ -30,11 +30,7 @@ def _result(name: str) -> Any:
 
 def _readings() -> Rows:
     return [
-        {"Sources": _TITLES[task], "Rewritten by": system}
-        | {
-            f"{k.capitalize()}, %": ranged(own[k], own[f"{k}_interval"], ".1f")
-            for k in ("right", "wrong")
-        }
+        {"Sources": _TITLES[task], "Rewritten by": system} | right_and_wrong(own)
         for task, systems in _result("test")["reading"].items()
         for system, own in systems.items()
     ]

@@ -1,6 +1,6 @@
 """From the names of styles, as a user writes them, to the moves that a method makes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from jaxstyle.methods.interface import BACKGROUND, Move
 from jaxstyle.runtime.errors import UserError
@@ -20,13 +20,18 @@ def between(attributes: Attributes, source: Names | None, to: Names) -> list[Mov
     return [Move(_sides(attributes[key]), sources.get(key), name) for key, name in targets.items()]
 
 
+def meant(given: str, names: Iterable[str]) -> str:
+    """The name that a user means, or `given`. Case matters only where it tells two names apart."""
+    alike = [name for name in names if name.casefold() == given.casefold()]
+    return alike[0] if len(alike) == 1 else given
+
+
 def _styles(attributes: Attributes, names: Names) -> dict[str, str]:
-    """The named styles by attribute. Case matters only where it tells two styles apart."""
+    """The named styles by attribute."""
     attribute_of = {name: key for key, styles in attributes.items() for name in styles}
     found: dict[str, str] = {}
     for given in map(str.strip, names.split(",") if isinstance(names, str) else names or [""]):
-        alike = [name for name in attribute_of if name.casefold() == given.casefold()]
-        name = alike[0] if len(alike) == 1 else given
+        name = meant(given, attribute_of)
         if name not in attribute_of:
             raise UserError(f"This model has no style {name!r}. It has: {', '.join(attribute_of)}.")
         if (other := found.setdefault(attribute_of[name], name)) != name:

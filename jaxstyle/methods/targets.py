@@ -4,7 +4,7 @@ import collections
 from collections.abc import Callable, Sequence
 
 from jaxstyle.methods import results
-from jaxstyle.methods.moves import Attributes
+from jaxstyle.methods.moves import Attributes, meant
 from jaxstyle.methods.results import Rewrite
 from jaxstyle.runtime.errors import UserError
 
@@ -32,8 +32,7 @@ def each_to_its_own(
 
 def opposites(attributes: Attributes, attribute: str) -> dict[str, str]:
     """Each of an attribute's two styles, and the other."""
-    alike = [name for name in attributes if name.casefold() == attribute.casefold()]
-    styles = attributes.get(alike[0] if len(alike) == 1 else attribute)
+    styles = attributes.get(meant(attribute, attributes))
     if styles is None:
         known = "; ".join(f"{name} ({', '.join(own)})" for name, own in attributes.items())
         raise UserError(f"This model has no attribute {attribute!r} to flip. It has: {known}.")
