@@ -1,13 +1,16 @@
 "use strict";
+// Adds sorting, the plot and the sentence browser to a page that is whole without them.
 // Everything that came from a user's files is set as text, never as markup.
 const byId = (id) => document.getElementById(id);
+const all = (selector, root = document) => [...root.querySelectorAll(selector)];
 const data = JSON.parse(byId("data").textContent);
-const { summary, ranking, columns } = data;
+const { systems } = data;
+const tables = all(".scores");
 const PAGE = 50;
 const FAILED = "any failure";
-const PASSED = "no failure";
+const PASSED = "no failure found";
 let shown = PAGE;
-let order = { name: data.leading, sign: -1 };
+let order = { column: tables[0].querySelector("[aria-sort]")?.cellIndex, sign: -1 };
 
 function filled(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
@@ -25,24 +28,20 @@ function offer(id, choices) {
   if (choices.some(([value]) => String(value) === before)) byId(id).value = before;
 }
 
-function figures(system) {
-  const all = summary.systems[system];
-  return byId("direction").value ? all.directions[byId("direction").value] : all;
-}
-
-function classes(system) {
-  const chosen = system === ranking[byId("system").value] ? "chosen" : "";
-  return `system ${chosen} ${summary.baselines.includes(system) ? "baseline" : ""}`;
-}
+// A system is known by its place in `systems`.
+const rowOf = (system) => tables[0].querySelector(`[data-system="${system}"]`);
 
 function choose(system) {
-  byId("system").value = ranking.indexOf(system);
+  byId("system").value = system;
   draw();
   byId("reading").scrollIntoView();
 }
 
+// For each system, its score and then the ends of the interval, if there is one.
+const figures = (name) => data.plot.points.map((point) => point[byId("direction").value][name]);
+
 function axis(name, start, stop) {
-  const values = ranking.flatMap((s) => figures(s).intervals[name] ?? figures(s).scores[name]);
+  const values = figures(name).flat();
   const [least, most] = [Math.min(...values), Math.max(...values)];
   const rough = (most - least || 1) / 8;
   const power = 10 ** Math.floor(Math.log10(rough));
@@ -58,7 +57,7 @@ function drawPlot() {
   const [left, right, top, bottom] = [60, 960, 20, 470];
   const name = byId("axis").value;
   const x = axis(name, left, right);
-  const y = axis("accuracy", bottom, top);
+  const y = axis(data.plot.up, bottom, top);
   const text = (label, attributes) => svg("text", { "text-anchor": "middle", ...attributes }, label);
   const plot = byId("plot");
   plot.replaceChildren(
@@ -71,16 +70,15 @@ function drawPlot() {
       text(tick, { class: "tick", x: left - 18, y: y.place(tick) + 4 }),
     ]),
     text(byId("axis").selectedOptions[0].text, { x: (left + right) / 2, y: bottom + 42 }),
-    text("Style accuracy (%)", { transform: `translate(14 ${(top + bottom) / 2}) rotate(-90)` }),
+    text(data.plot.label, { transform: `translate(14 ${(top + bottom) / 2}) rotate(-90)` }),
   );
-  const points = ranking.map((system) => {
-    const { scores, intervals } = figures(system);
-    const [cx, cy] = [x.place(scores[name]), y.place(scores.accuracy)];
-    const across = (intervals[name] ?? [scores[name]]).map((end) => `${x.place(end)} ${cy}`);
-    const up = (intervals.accuracy ?? [scores.accuracy]).map((end) => `${cx} ${y.place(end)}`);
-    const point = svg("g", { class: classes(system) },
-      svg("title", {}, system),
-      svg("path", { d: `M${across.join("L")}M${up.join("L")}` }),
+  const points = systems.map((_, system) => {
+    const [cx, ...xs] = figures(name)[system].map(x.place);
+    const [cy, ...ys] = figures(data.plot.up)[system].map(y.place);
+    const bars = xs.length ? `M${xs[0]} ${cy}H${xs[1]}M${cx} ${ys[0]}V${ys[1]}` : "";
+    const point = svg("g", { class: `system ${rowOf(system).className}` },
+      svg("title", {}, systems[system].name),
+      svg("path", { d: bars }),
       svg("circle", { cx, cy, r: 4 }));
     point.onclick = () => choose(system);
     plot.append(point);
@@ -89,7 +87,7 @@ function drawPlot() {
   labelPoints(points);
 }
 
-// Better systems take the free places first. One left without a label keeps its tooltip.
+// Earlier systems take the free places first. One left without a label keeps its tooltip.
 function labelPoints(points) {
   const taken = points.map((point) => point.querySelector("circle").getBBox());
   const apart = (a, b) =>
@@ -100,7 +98,7 @@ function labelPoints(points) {
   ];
   points.forEach((point, rank) => {
     const [cx, cy] = [taken[rank].x + 4, taken[rank].y + 4];
-    const label = point.appendChild(svg("text", {}, ranking[rank]));
+    const label = point.appendChild(svg("text", {}, systems[rank].name));
     const fits = places.some(([dx, dy, anchor]) => {
       filled(label, { x: cx + dx, y: cy + dy, "text-anchor": anchor }, []);
       const box = label.getBBox();
@@ -111,114 +109,83 @@ function labelPoints(points) {
   });
 }
 
-function drawScores() {
-  const headings = columns.map(({ name, heading }) => {
-    const button = html("button", { type: "button" }, heading);
-    button.onclick = () => {
-      order = { name, sign: order.name === name ? -order.sign : -1 };
-      drawScores();
-    };
-    const sort = order.sign < 0 ? "descending" : "ascending";
-    return html("th", order.name === name ? { "aria-sort": sort } : {}, button);
-  });
-  const value = (system) => order.sign * figures(system).scores[order.name];
-  const rows = [...ranking].sort((a, b) => value(a) - value(b)).map((system) => {
-    const { scores, intervals, p_values: tests } = figures(system);
-    const cells = columns.map(({ name, digits }) => {
-      const ends = intervals[name]?.map((end) => end.toFixed(digits));
-      const test = tests ? `; p = ${tests[name].toFixed(3)} against ${summary.bootstrap.against}` : "";
-      const title = ends ? { title: `95%: ${ends.join(" to ")}${test}` } : {};
-      const margin = ends && name === data.leading ? [html("small", {}, ` ${ends.join("–")}`)] : [];
-      return html("td", title, scores[name].toFixed(digits), ...margin);
-    });
-    const button = html("button", { type: "button" }, system);
-    button.onclick = () => choose(system);
-    return html("tr", { class: classes(system) }, html("th", { scope: "row" }, button), ...cells);
-  });
-  byId("scores").replaceChildren(
-    html("thead", {}, html("tr", {}, html("th", {}, "System"), ...headings)),
-    html("tbody", {}, ...rows));
+function makeButton(cell, action) {
+  const button = html("button", { type: "button" }, ...cell.childNodes);
+  button.onclick = action;
+  cell.append(button);
 }
 
-// An edit is [source start, source stop, output start, output stop], in words.
-function marked(text, edits, tag) {
-  const words = text ? text.split(" ") : [];
-  const parts = [];
-  let done = 0;
-  for (const edit of edits) {
-    const [start, stop] = tag === "del" ? edit.slice(0, 2) : edit.slice(2);
-    if (start === stop) continue;
-    parts.push(`${words.slice(done, start).join(" ")} `);
-    parts.push(html(tag, {}, words.slice(start, stop).join(" ")), " ");
-    done = stop;
+function sortBy(column, sign = order.column === column ? -order.sign : -1) {
+  order = { column, sign };
+  const key = (row) => {
+    const value = Number(row.cells[column].dataset.value);
+    return Number.isNaN(value) ? Infinity : order.sign * value;
+  };
+  for (const { tHead, tBodies: [body] } of tables) {
+    for (const cell of all("[aria-sort]", tHead)) cell.ariaSort = null;
+    tHead.rows[0].cells[column].ariaSort = order.sign < 0 ? "descending" : "ascending";
+    body.append(...[...body.rows].sort((a, b) => key(a) - key(b)));
   }
-  return html("div", { dir: "auto" }, ...parts, words.slice(done).join(" "));
 }
 
-function rewriteCell({ text, edits, scores, failures }) {
-  const [joint, style, content, fluency] = scores;
-  const parts = `joint ${joint} · style ${style} · content ${content} · fluency ${fluency}`;
-  const tags = failures.map((name) => html("span", { class: "failure" }, name));
-  return html("td", {}, marked(text, edits, "ins"),
-    html("small", {}, scores.length ? parts : "", ...tags));
+// Pieces are kept and changed by turns.
+const marked = (pieces, tag) =>
+  html("div", { dir: "auto" }, ...pieces.map((text, n) => (n % 2 ? html(tag, {}, text) : text)));
+
+function rewriteCell(rewrite) {
+  const chances = Object.entries(rewrite.chances).map((pair) => pair.join(" ")).join(" · ");
+  const tags = rewrite.failures.map((name) => html("span", { class: "failure" }, name));
+  return html("td", {}, marked(rewrite.new, "ins"), html("small", {}, chances, ...tags));
 }
 
 function drawSentences() {
-  const systems = [byId("system").value, byId("beside").value].filter((rank) => rank !== "");
-  const rewrites = data.rewrites[systems[0]];
+  const chosen = ["system", "beside"].flatMap((id) => systems[byId(id).value] ?? []);
+  const { rewrites } = chosen[0];
   const [direction, search] = [byId("direction").value, byId("search").value.toLowerCase()];
-  const candidates = [...data.sources.keys()].filter((row) =>
-    (!direction || data.sources[row].direction === direction) &&
-    `${data.sources[row].text}\n${rewrites[row].text}`.includes(search));
+  const candidates = [...data.places.keys()].filter((row) =>
+    (!direction || data.places[row].direction === direction) &&
+    [...rewrites[row].old, "\n", ...rewrites[row].new].join("").toLowerCase().includes(search));
   const matching = (kind) => candidates.filter((row) => {
     const { failures } = rewrites[row];
     return !kind || failures.includes(kind) || kind === (failures.length ? FAILED : PASSED);
   });
-  const seen = new Set(data.rewrites.flatMap((rows) => rows.flatMap((row) => row.failures)));
+  const seen = new Set(systems.flatMap((each) => each.rewrites.flatMap((row) => row.failures)));
   const kinds = ["", PASSED, FAILED, ...[...seen].sort()];
   offer("failure", kinds.map((kind) => [kind, `${kind || "all"} (${matching(kind).length})`]));
 
   const rows = matching(byId("failure").value);
-  const sample = data.step > 1 ? ` This page holds one sentence in ${data.step}; scores use all.` : "";
+  const sample = data.step > 1 ? ` This list holds one sentence in ${data.step}; scores use all.` : "";
   byId("count").textContent = `Showing ${Math.min(shown, rows.length)} of ${rows.length}.${sample}`;
   byId("more").hidden = shown >= rows.length;
-  const headings = ["Line", "Source", ...systems.map((rank) => ranking[rank])];
+  const headings = ["Line", "Source", ...chosen.map((each) => each.name)];
   byId("sentences").replaceChildren(
     html("thead", {}, html("tr", {}, ...headings.map((heading) => html("th", {}, heading)))),
-    html("tbody", {}, ...rows.slice(0, shown).map((row) => {
-      const source = data.sources[row];
-      return html("tr", {},
-        html("td", { class: "faint" }, source.line),
-        html("td", {}, marked(source.text, rewrites[row].edits, "del"),
-          html("small", {}, source.direction)),
-        ...systems.map((rank) => rewriteCell(data.rewrites[rank][row])));
-    })));
+    html("tbody", {}, ...rows.slice(0, shown).map((row) => html("tr", {},
+      html("td", { class: "faint" }, data.places[row].line),
+      html("td", {}, marked(rewrites[row].old, "del"), html("small", {}, data.places[row].direction)),
+      ...chosen.map((each) => rewriteCell(each.rewrites[row]))))));
 }
 
 function draw() {
   shown = PAGE;
-  drawPlot();
-  drawScores();
+  for (const part of all("[data-direction]")) {
+    part.hidden = part.dataset.direction !== byId("direction").value;
+  }
+  for (const row of all("[data-system]")) {
+    row.classList.toggle("chosen", row.dataset.system === byId("system").value);
+  }
+  if (data.plot) drawPlot();
   drawSentences();
 }
 
-const measures = [
-  ["content", "Content cosine"], ["joint_content", "Joint score's content"],
-  ["bleu", "BLEU against the source"], ["reference_bleu", "BLEU against references"],
-  ["chrf", "chrF against the source"],
-];
-offer("axis", measures.filter(([name]) => name in summary.signatures));
-offer("direction", [["", "all"], ...Object.keys(summary.sentences).map((name) => [name, name])]);
-offer("system", [...ranking.entries()]);
-offer("beside", [["", "nothing"], ...ranking.entries()]);
-byId("system").value = ranking.findIndex((system) => !summary.baselines.includes(system));
-byId("notes").append(...data.notes.map((note) => html("li", {}, note)));
-byId("signatures").textContent = Object.values(summary.signatures).join("\n");
-for (const id of ["direction", "axis", "system", "beside", "failure", "search"]) {
-  byId(id).addEventListener("input", draw);
-}
+for (const part of all(".scripted")) part.hidden = false;
+for (const cell of all(".scores thead th + th")) makeButton(cell, () => sortBy(cell.cellIndex));
+for (const row of all("[data-system]")) makeButton(row.cells[0], () => choose(row.dataset.system));
+for (const control of all("select, input")) control.addEventListener("input", draw);
 byId("more").onclick = () => {
   shown += 4 * PAGE;
   drawSentences();
 };
+byId("system").value = tables[0].querySelector("[data-system]:not(.baseline)")?.dataset.system ?? 0;
+if (order.column) sortBy(order.column, order.sign);
 draw();
