@@ -21,12 +21,13 @@ FLAWED = {
 }
 
 
-def evaluation(without=(), resamples=20, extra=""):
+def evaluation(without=(), resamples=20, extra="", directions=(UP, DOWN)):
     """Two systems and a copy. `extra` ends every text and name that a user could give."""
     words = {UP: ("bad", "good"), DOWN: ("good", "bad")}
     sources, rows = {}, {f"hasty{extra}": {}, f"careful{extra}": {}, "(copy)": {}}
     hasty, careful, copy = rows.values()
-    for direction, (old, new) in words.items():
+    for direction in directions:
+        old, new = words[direction]
         key = Direction(*(style + extra for style in direction))
         sources[key] = [f"the soup {n} was {old} .{extra}" for n in range(SIZE)]
         chances = (0.95, 0.95, 0.95) if direction == UP else (0.95, 0.4, 0.95)

@@ -119,6 +119,12 @@ def test_scores_sort_and_follow_the_direction(show):
     assert texts(page, "[aria-sort]") == texts(page, "[aria-sort=ascending]") == ["BLEU"]
 
 
+def test_one_direction_has_one_table_and_no_choice(show):
+    page = show(made_up.evaluation(directions=[made_up.DOWN]))
+    assert texts(page, "caption") == [str(made_up.DOWN)] and page.locator(".scores").count() == 1
+    assert texts(page, "#direction") == [] and texts(page, "#count") == ["Showing 40 of 40."]
+
+
 def test_sentences_are_filtered(show):
     page = show(made_up.evaluation())
     assert texts(page, "#count") == ["Showing 50 of 80."]
