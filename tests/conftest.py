@@ -1,27 +1,63 @@
 """Four simulated devices, a private cache, and tiny models trained on the generated grammar."""
 
 import dataclasses
+import fcntl
+import gc
 import os
 import pathlib
+import shutil
 import subprocess
 import sys
+from unittest import mock
 
 os.environ.setdefault("JAX_NUM_CPU_DEVICES", "4")
+os.environ.setdefault("OMP_NUM_THREADS", "1")  # Idle BLAS threads spin, on other workers' cores.
+gc.set_threshold(50_000)  # Tracing makes many objects and few cycles.
 
 import pytest
 
-from tests import grammar
+from tests import compiling, grammar
 
 ROOT = pathlib.Path(__file__).parents[1]
 
 
+@pytest.fixture(scope="session")
+def shared(pytestconfig, tmp_path_factory):
+    """The folder that all workers of this run see."""
+    own = tmp_path_factory.getbasetemp()
+    return own.parent if hasattr(pytestconfig, "workerinput") else own
+
+
 @pytest.fixture(scope="session", autouse=True)
-def private_cache(tmp_path_factory):
-    os.environ["JAXSTYLE_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+def private_cache(shared):
+    import jax
+
+    os.environ["JAXSTYLE_CACHE"] = str(shared / "cache")
+    jax.config.update("jax_compilation_cache_dir", str(shared / "compiled"))
+    jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def long_runs_tuned():
+    with compiling.long_runs_tuned():
+        yield
+
+
+def written_once(folder, write):
+    """The folder that `write(folder)` fills, in whichever worker asks first."""
+    with open(folder.with_suffix(".lock"), "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (done := folder.with_suffix(".done")).exists():
+            shutil.rmtree(folder, ignore_errors=True)
+            write(folder)
+            done.touch()
+    return folder
 
 
 def pytest_configure(config):
     """With no hub, the starter falls back on edit, whatever this machine has downloaded."""
+    if "XLA_FLAGS" not in os.environ:
+        os.environ["XLA_FLAGS"] = compiling.quick_flags()
     config.outside = dict(os.environ)
     if hasattr(config, "workerinput") or not config.getoption("numprocesses", None):
         os.environ.pop("JAXSTYLE_BASE", None)
@@ -73,9 +109,7 @@ def toy_data(toy_corpus):
     return WordCorpus.of(toy_corpus)
 
 
-@pytest.fixture(scope="session")
-def toy_model_folder(toy_data, tmp_path_factory):
-    """A bundle with both methods and both attributes."""
+def _write_toy_model(toy_data, folder):
     from jaxstyle.recipes import assembly, autoencoder, editor, ns
 
     codec = autoencoder.train(
@@ -90,9 +124,13 @@ def toy_model_folder(toy_data, tmp_path_factory):
         ),
         "ns": dataclasses.replace(ns.fit(toy_data, codec)[0], scale=1.3),
     }
-    folder = tmp_path_factory.mktemp("bundle") / "model"
     assembly.assemble(toy_data.corpus, methods, {}, keep_examples=True).save(folder)
-    return folder
+
+
+@pytest.fixture(scope="session")
+def toy_model_folder(toy_data, shared):
+    """A bundle with both methods and both attributes."""
+    return written_once(shared / "model", lambda folder: _write_toy_model(toy_data, folder))
 
 
 @pytest.fixture(scope="session")
@@ -102,20 +140,30 @@ def toy_model(toy_model_folder):
     return jaxstyle.load(toy_model_folder)
 
 
+@pytest.fixture(scope="module")
+def small_judges():
+    """Whatever asks for the default judges gets ones that suit the grammar."""
+    from jaxstyle.evaluation import judges
+
+    small = judges.JudgeSettings(
+        vector_size=16, filters=8, gru_size=32, min_steps=120, language_model_rate=2e-2
+    )
+    with mock.patch.object(judges, "JudgeSettings", lambda: small):
+        yield
+
+
 @pytest.fixture(scope="session")
-def tiny_base(tmp_path_factory):
+def tiny_base(shared):
     from tests import tiny_bart
 
-    return tiny_bart.write(tmp_path_factory.mktemp("base"))
+    return written_once(shared / "base", tiny_bart.write)
 
 
 @pytest.fixture(scope="session")
-def seq2seq_folder(tiny_base, tmp_path_factory):
+def seq2seq_folder(tiny_base, shared):
     from tests import tiny_bart
 
-    folder = tmp_path_factory.mktemp("seq2seq") / "model"
-    tiny_bart.trained(tiny_base, folder)
-    return folder
+    return written_once(shared / "seq2seq", lambda folder: tiny_bart.trained(tiny_base, folder))
 
 
 @pytest.fixture(scope="session")
