@@ -13,7 +13,7 @@ import numpy.typing as npt
 from jax.typing import ArrayLike
 
 from jaxstyle.runtime.errors import UserError
-from jaxstyle.style import precision
+from jaxstyle.style import precision, products
 from jaxstyle.style.statistics import Moments, moments, require_same_width
 
 # An eigenvalue below this share of the largest is the rounding of float32 vectors, not variation.
@@ -66,15 +66,12 @@ def fit(
         raise UserError(f"Shrinkage must be between 0 and 1, but is {shrinkage}.")
     seen = z_or_moments if isinstance(z_or_moments, Moments) else moments(z_or_moments)
     _require_samples(seen.count)
-    width = len(seen.mean)
-    sample_DxD = np.asarray(seen.scatter, np.float64) / (float(seen.count) - 1)
-    if prior is None:
-        anchor_DxD = np.eye(width) * np.trace(sample_DxD) / width
-    else:
-        require_same_width(width, len(prior.mean))
-        anchor_DxD = np.asarray(prior.covariance, np.float64)
-    shrunk_DxD = (1 - shrinkage) * sample_DxD + shrinkage * anchor_DxD
-    fitted = from_covariance(seen.mean, shrunk_DxD, seen.count)
+    if prior is not None:
+        require_same_width(len(seen.mean), len(prior.mean))
+    covariance_DxD = np.asarray(seen.scatter, np.float64) / (float(seen.count) - 1)
+    if shrinkage:
+        covariance_DxD = _shrunk(covariance_DxD, shrinkage, prior)
+    fitted = from_covariance(seen.mean, covariance_DxD, seen.count)
     return dataclasses.replace(fitted, shrinkage=float(shrinkage))
 
 
@@ -99,8 +96,9 @@ def from_covariance(
     values_D = np.where(varied_D, values_D, 0.0)
     scales_D = np.sqrt(values_D)
     inverse_scales_D = np.divide(1, scales_D, out=np.zeros_like(scales_D), where=varied_D)
-    halves = (vectors_DxD * np.sqrt(each) for each in (scales_D, inverse_scales_D))
-    root, inverse_root = (half @ half.T for half in halves)  # NumPy does half the work for A Aᵀ.
+    root, inverse_root = (
+        products.gram(vectors_DxD * np.sqrt(each)) for each in (scales_D, inverse_scales_D)
+    )
     variances_D = np.diag(covariance_DxD) * (np.diag(covariance_DxD) > _NEGLIGIBLE * values_D[0])
     return Style(
         mean=mean_D,
@@ -129,6 +127,14 @@ def stylize(style: Style, z_NxD: ArrayLike) -> precision.Vectors:
     return precision.affine(z_NxD, style.root, destination_D=style.mean)
 
 
+def _shrunk(sample_DxD: np.ndarray, shrinkage: float, prior: Style | None) -> np.ndarray:
+    if prior is None:
+        anchor_DxD = np.eye(len(sample_DxD)) * np.trace(sample_DxD) / len(sample_DxD)
+    else:
+        anchor_DxD = np.asarray(prior.covariance, np.float64)
+    return (1 - shrinkage) * sample_DxD + shrinkage * anchor_DxD
+
+
 def _require_samples(count: float) -> None:
     if not count >= 2:
         raise UserError(
@@ -147,5 +153,5 @@ def _eigh_on_host(covariance_DxD: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         with jax.enable_x64(True), jax.ensure_compile_time_eval():
             ascending = jnp.linalg.eigh(jax.device_put(covariance_DxD, host))
     values_D, vectors_DxD = (np.asarray(part)[..., ::-1] for part in ascending)
-    largest_D = vectors_DxD[np.abs(vectors_DxD).argmax(axis=0), np.arange(len(values_D))]
-    return values_D, vectors_DxD * np.sign(largest_D)
+    positive_D = vectors_DxD.max(axis=0) >= -vectors_DxD.min(axis=0)
+    return values_D, vectors_DxD * np.where(positive_D, 1.0, -1.0)

@@ -1,15 +1,19 @@
 """First and second moments of vectors, gathered batch by batch in float64."""
 
 import dataclasses
-import functools
+import math
+from collections.abc import Iterator
 
 import jax
 import numpy as np
 import numpy.typing as npt
 
 from jaxstyle.runtime.errors import UserError
+from jaxstyle.style import products
 
-_ROWS_AT_ONCE = 8192  # Bounds the float64 copy of a large input.
+_BLOCK_NUMBERS = 2**18  # A float64 block of this size stays in the cache.
+_LEAST_ROWS = 1024  # With fewer, a wide product waits on memory.
+_GUESS_ROWS = 128  # About this many vectors give a first guess at the mean.
 
 
 @jax.tree_util.register_dataclass
@@ -35,12 +39,19 @@ def moments(z_NxD: npt.ArrayLike) -> Moments:
         raise UserError(f"Expected vectors of shape [N, D], but got shape {z_NxD.shape}.")
     require_real(z_NxD)
     size, width = z_NxD.shape
-    empty = Moments(0.0, np.zeros(width), np.zeros((width, width)))
-    blocks = (
-        _block_moments(z_NxD[start : start + _ROWS_AT_ONCE].astype(np.float64), start)
-        for start in range(0, size, _ROWS_AT_ONCE)
-    )
-    return functools.reduce(merge, blocks, empty)
+    if not size:
+        return Moments(0.0, np.zeros(width), np.zeros((width, width)))
+    with np.errstate(invalid="ignore"):
+        origin_D = _mean(z_NxD[:: math.ceil(size / _GUESS_ROWS)])
+        for _ in range(2):
+            offset_D, scatter_DxD = products.scatter(_blocks(z_NxD, origin_D), size, width)
+            if not np.isfinite(offset_D).all():
+                _require_finite(z_NxD)
+            origin_D = origin_D + offset_D
+            # An origin within a standard deviation of the mean costs at most one bit.
+            if np.all(size * offset_D**2 <= np.diag(scatter_DxD)):
+                break
+    return Moments(float(size), origin_D, scatter_DxD)
 
 
 def merge(a: Moments, b: Moments) -> Moments:
@@ -73,12 +84,24 @@ def require_same_width(first: int, second: int) -> None:
         raise UserError(f"Vectors of {first} and of {second} dimensions cannot be combined.")
 
 
-def _block_moments(z_NxD: np.ndarray, first_row: int) -> Moments:
-    finite_N = np.isfinite(z_NxD).all(axis=1)
+def _blocks(z_NxD: np.ndarray, origin_D: np.ndarray) -> Iterator[np.ndarray]:
+    """The vectors less an origin, in float64. Each block overwrites the one before it."""
+    size, width = z_NxD.shape
+    rows = min(size, max(_LEAST_ROWS, _BLOCK_NUMBERS // width))
+    block_BxD = np.empty((rows, width))
+    for start in range(0, size, rows):
+        yield np.subtract(z_NxD[start : start + rows], origin_D, out=block_BxD[: size - start])
+
+
+def _mean(z_NxD: np.ndarray) -> np.ndarray:
+    """Measured from a member of the set, so that a constant dimension's is exact."""
+    first_D = z_NxD[0].astype(np.float64)
+    return first_D + (z_NxD - first_D).mean(axis=0)
+
+
+def _require_finite(z_NxD: np.ndarray) -> None:
+    finite_N = np.concatenate(
+        [np.isfinite(block).all(axis=1) for block in _blocks(z_NxD, np.zeros(z_NxD.shape[1]))]
+    )
     if not finite_N.all():
-        raise UserError(f"Vector {first_row + finite_N.argmin()} contains NaN or infinity.")
-    # Measuring from a member of the set gives a constant dimension a variance of exactly zero.
-    centred_NxD = z_NxD - z_NxD[0]
-    offset_D = centred_NxD.mean(axis=0)
-    centred_NxD -= offset_D
-    return Moments(float(len(z_NxD)), z_NxD[0] + offset_D, centred_NxD.T @ centred_NxD)
+        raise UserError(f"Vector {finite_N.argmin()} contains NaN or infinity.")

@@ -36,6 +36,13 @@ def test_operators_agree_with_scipy_in_float64(condition):
         np.testing.assert_allclose(style.stylize(fitted, z), z @ root + z.mean(axis=0), atol=1e-10)
 
 
+def test_wide_roots_agree_with_scipy():
+    z = sample(0, size=1500, width=150, condition=1e6)
+    fitted, root = style.fit(z), scipy.linalg.sqrtm(covariance(z))
+    np.testing.assert_allclose(fitted.root, root, atol=1e-11)
+    np.testing.assert_allclose(fitted.inverse_root @ root, np.eye(150), atol=1e-8)
+
+
 def test_float32_whitening_holds_at_condition_one_million():
     z = sample(1, size=3000, width=300, condition=1e6).astype(np.float32)
     neutral = jax.jit(style.neutralize)(style.fit(z), z)

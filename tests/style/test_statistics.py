@@ -26,9 +26,32 @@ def test_any_split_merged_in_any_order_gives_the_whole(cuts, random):
     assert_describes(functools.reduce(style.merge, map(style.moments, batches)), Z)
 
 
-def test_an_input_of_several_blocks_gives_the_whole():
-    z = np.random.default_rng(1).normal(size=(20_000, 3)) + np.linspace(0, 9, 20_000)[:, None]
-    assert_describes(style.moments(z), z)
+@pytest.mark.parametrize("order", ["C", "F"])
+@pytest.mark.parametrize("shape", [(200_000, 3), (2500, 300), (2048, 257)])
+def test_an_input_of_several_blocks_gives_the_whole(shape, order):
+    z = np.random.default_rng(1).normal(size=shape) + np.linspace(0, 9, shape[0])[:, None]
+    found = style.moments(np.asarray(z, order=order))
+    assert_describes(found, z)
+    np.testing.assert_array_equal(found.scatter, found.scatter.T)
+
+
+@pytest.mark.parametrize("apart", [slice(0), slice(1), slice(500), slice(None, None, 235)])
+@pytest.mark.parametrize("offset", [0, 10**12])
+def test_the_scatter_has_float64_accuracy_whichever_vectors_lie_apart(apart, offset):
+    """Every 235th is just what the first guess at the mean reads."""
+    whole = np.random.default_rng(2).integers(-100, 100, (30_000, 2))
+    whole[apart] += 10**6
+    exact = whole.astype(object)
+    scatter = (len(exact) * exact.T @ exact - np.outer(exact.sum(0), exact.sum(0))) / len(exact)
+    error = style.moments(whole + offset).scatter - scatter.astype(float)
+    assert np.abs(error).max() < 1e-13 * scatter.max()
+
+
+def test_a_constant_dimension_has_no_scatter_at_all():
+    z = np.random.default_rng(3).normal(size=(5000, 3))
+    z[:, 1] = 1e9 / 7
+    found = style.moments(z)
+    assert found.mean[1] == 1e9 / 7 and not found.scatter[1].any()
 
 
 def test_a_large_mean_does_not_swamp_the_variance():
@@ -49,10 +72,12 @@ def test_the_input_is_left_alone():
 
 
 @pytest.mark.parametrize("value", [np.nan, np.inf])
-def test_a_non_finite_vector_is_named(value):
-    z = np.zeros((9000, 2))
-    z[8500, 1] = value
-    with pytest.raises(UserError, match="Vector 8500 contains NaN or infinity"):
+@pytest.mark.parametrize("row", [0, 150_000, 150_001])
+@pytest.mark.filterwarnings("error")
+def test_a_non_finite_vector_is_named(value, row):
+    z = np.zeros((160_000, 2))
+    z[row, 1], z[-1, 1] = value, -value
+    with pytest.raises(UserError, match=f"Vector {row} contains NaN or infinity"):
         style.moments(z)
 
 
