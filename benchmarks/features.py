@@ -16,7 +16,7 @@ import jax
 import numpy as np
 
 import jaxstyle
-from benchmarks import processes
+from benchmarks import processes, records
 from benchmarks.curves import compilation_seconds
 from benchmarks.inputs import LONG_LINE, STYLES, VOCABULARIES, Inputs
 from jaxstyle import style
@@ -106,12 +106,18 @@ def training(inputs: Inputs, words: int) -> Iterator[Case]:
     yield Case(
         f"NS operators, {label}", size, lambda: found.extend(ns.fit(data, made[autoencoder]))
     )
-    methods = {"edit": made[editor], "ns": found[0], "adversarial": made[cross_aligned]}
-    model = assembly.assemble(data.corpus, methods, {})
+
+    def assemble() -> None:
+        methods = {"edit": made[editor], "ns": found[0], "adversarial": made[cross_aligned]}
+        made[assembly] = assembly.assemble(data.corpus, methods, {})
+
+    def rewrite(method: str) -> None:
+        made[assembly].transfer(texts, STYLES[1], source=STYLES[0], method=method)
+
+    yield Case(f"Assembling a model, {label}", size, assemble)
     texts = data.corpus.sentences("train", STYLES[0])[: inputs.largest // 100]
-    for method in methods:
-        call = partial(model.transfer, texts, STYLES[1], source=STYLES[0], method=method)
-        yield Case(f"`{method}`, briefly trained, {label}", len(texts), call)
+    for method in ("edit", "ns", "adversarial"):
+        yield Case(f"`{method}`, briefly trained, {label}", len(texts), partial(rewrite, method))
 
 
 def _t5(sentences: list[str]) -> Callable[[], None]:
@@ -165,7 +171,7 @@ def evaluation(inputs: Inputs) -> Iterator[Case]:
     corpus, judges = inputs.corpus, Judges(inputs.corpus)
     _ = judges.accuracy, judges.perplexity
     found = []
-    for size in inputs.sizes(10):
+    for size in inputs.sizes(10, min(inputs.evaluated, inputs.largest)):
         drawn_N = np.random.default_rng(0).permutation(len(corpus.train)) < size
         large = dataclasses.replace(corpus, test=corpus.train.select(drawn_N))
         outputs = {
@@ -196,8 +202,11 @@ def _seconds(call: Callable[[], Any]) -> float:
     return time.perf_counter() - start
 
 
-def measure(cases: Iterator[Case]) -> list[dict[str, Any]]:
-    """A row for each case. The peak is the process's so far, and peers run last to spare it."""
+def measure(cases: Iterator[Case], pattern: str = "") -> list[records.Row]:
+    """A row for each case that has the pattern.
+
+    The peak is the process's so far, and peers run last to spare it.
+    """
     events: list[str] = []
 
     def listen(event: str, duration_secs: float, **_: str | int) -> None:
@@ -205,10 +214,12 @@ def measure(cases: Iterator[Case]) -> list[dict[str, Any]]:
 
     jax.monitoring.register_event_duration_secs_listener(listen)
     rows, peers = [], []
-    for case in cases:
+    for case, named in records.needed(cases, pattern):
         events.clear()
         with compilation_seconds() as compiling:
             seconds = _seconds(case.call)
+        if not named:
+            continue
         rows.append(
             {
                 "case": case.name,
@@ -216,7 +227,7 @@ def measure(cases: Iterator[Case]) -> list[dict[str, Any]]:
                 "seconds": seconds,
                 "compiling_seconds": compiling(),
                 "compilations": events.count("/jax/core/compile/backend_compile_duration"),
-                "peak_mib": processes.peak_mib(resource.getrusage(resource.RUSAGE_SELF)),
+                "peak_mib": processes.mib(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss),
             }
         )
         peers.append(case.peer)
@@ -227,6 +238,7 @@ def measure(cases: Iterator[Case]) -> list[dict[str, Any]]:
 
 
 if __name__ == "__main__":
-    feature, data, largest, folder = sys.argv[1:]
-    measured = measure(FEATURES[feature](Inputs(data, int(largest), Path(folder))))
+    feature, pattern, data, largest, folder, evaluated = sys.argv[1:]
+    given = Inputs(data, int(largest), Path(folder), int(evaluated))
+    measured = measure(FEATURES[feature](given), pattern)
     Path(folder, f"{feature}.json").write_text(json.dumps(measured), encoding="utf-8")

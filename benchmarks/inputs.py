@@ -1,5 +1,6 @@
 """The texts that the suite times, all drawn from one corpus."""
 
+import csv
 import dataclasses
 import functools
 import random
@@ -12,17 +13,23 @@ from jaxstyle.text.vocabulary import Vocabulary
 
 VOCABULARIES = (9_000, 50_000)
 LONG_LINE = 10  # Sentences.
+EVALUATED = 10_000  # The joint score encodes every sentence with a pretrained model.
 STYLES = ("negative", "positive")
+_ENDING = 3  # Words.
 _COMMON_WORDS = 300  # These keep their spelling in the corpus of many words.
 
 
 @dataclasses.dataclass(frozen=True)
 class Inputs:
-    """Sentences of a sentiment corpus, in sizes up to `largest`, and a folder for files."""
+    """Sentences of a sentiment corpus, in sizes up to `largest`, and a folder for files.
+
+    An evaluation scores `evaluated` sentences at most.
+    """
 
     data: str
     largest: int
     folder: Path
+    evaluated: int = EVALUATED
 
     def sizes(self, least: int = 1, most: int | None = None) -> list[int]:
         """1, 1,000, 10,000 and 100,000 where `largest` is 100,000."""
@@ -45,6 +52,28 @@ class Inputs:
 
     def file(self, count: int, long: bool = False) -> Path:
         return self._written(f"{count}{'-long' * long}.txt", self.lines(count, long))
+
+    def mixed_file(self, count: int) -> Path:
+        """Raw lines of both styles in turn."""
+        pairs = zip(*(self.sentences(count // 2, style) for style in STYLES), strict=True)
+        return self._written(f"{count}-mixed.txt", [s.capitalize() for pair in pairs for s in pair])
+
+    def pairs(self, count: int) -> tuple[Path, Path]:
+        """A table of pairs with distinct sources, and the prefix of unrelated "rewrites" of them.
+
+        A target is its source with the last words of a positive sentence in place of its own.
+        """
+        others = dict(zip(*(self.sentences(count, style) for style in STYLES), strict=True))
+        rows = {
+            source: target
+            for source, other in others.items()
+            if (target := " ".join(source.split()[:-_ENDING] + other.split()[-_ENDING:])) != source
+        }
+        table = self.folder / f"pairs-{count}.csv"
+        with open(table, "w", encoding="utf-8", newline="") as file:
+            csv.writer(file).writerows([STYLES, *rows.items()])
+        self._written(f"pairs-{count}.{STYLES[0]}.txt", [others[source] for source in rows])
+        return table, table.with_suffix("")
 
     def corpus_folder(self, count: int) -> Path:
         for style in STYLES:
