@@ -48,7 +48,8 @@ def bleu_at(accuracy: float, curve: Sequence[dict[str, float]]) -> float | None:
 
 def run(flags: Flags) -> study.Results:
     own, corpus = study.Study(flags), read_corpus(flags.data)
-    data, trial = WordCorpus.of(corpus), Trial(corpus, Judges(corpus), "dev", flags.dev_sentences)
+    data = WordCorpus.of(corpus, flags)
+    trial = Trial(corpus, Judges(corpus), "dev", flags.dev_sentences)
     ns = Models.fit(data, own.autoencoder(flags.cell, data), own.settings, flags.drop_rates)
     maps = {
         "ns": ns,

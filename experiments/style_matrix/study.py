@@ -17,7 +17,7 @@ from jaxstyle.nn.codec import Codec
 from jaxstyle.recipes import autoencoder
 from jaxstyle.recipes.assembly import Outputs
 from jaxstyle.recipes.settings import part
-from jaxstyle.recipes.word_corpus import WordCorpus
+from jaxstyle.recipes.word_corpus import VocabularySettings, WordCorpus
 from jaxstyle.runtime import hosts
 from jaxstyle.text.corpus import Corpus
 from jaxstyle.training import checkpoints
@@ -29,7 +29,7 @@ Results = study.Results
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
-class Flags(autoencoder.Settings):
+class Flags(VocabularySettings, autoencoder.Settings):
     """An autoencoder in a workdir.
 
     Attributes:

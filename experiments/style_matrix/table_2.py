@@ -37,7 +37,7 @@ def run(flags: Flags) -> study.Results:
         raise UserError(f"Choose --cells from: {', '.join(get_args(Cell))}.")
     own = study.Study(flags)
     corpus = read_corpus(flags.data)
-    data, final = WordCorpus.of(corpus), Trial.final(corpus, Judges(corpus))
+    data, final = WordCorpus.of(corpus, flags), Trial.final(corpus, Judges(corpus))
     cells = {}
     for cell in flags.cells:
         codec, folder = own.autoencoder(cell, data, cell=cell), own.folder(name(corpus)) / cell

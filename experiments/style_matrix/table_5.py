@@ -53,7 +53,7 @@ class Domains(NamedTuple):
 
 def run(flags: Flags) -> study.Results:
     own, domains = study.Study(flags), Domains.read(flags)
-    data = WordCorpus.of(domains.labelled_by(SEEN))
+    data = WordCorpus.of(domains.labelled_by(SEEN), flags)
     codec = own.autoencoder("two_domains", data)
 
     def models(parts: dict[str, str]) -> Models:

@@ -6,12 +6,12 @@ from etils import epath
 
 from experiments import binary
 from experiments.style_matrix import corpora, study
-from jaxstyle.recipes.word_corpus import WordCorpus
+from jaxstyle.recipes.word_corpus import VocabularySettings, WordCorpus
 from jaxstyle.text.corpus import SPLITS, Corpus
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
-class Flags:
+class Flags(VocabularySettings):
     """The corpora of the other binaries.
 
     Attributes:
@@ -31,10 +31,10 @@ class Flags:
     workdir: epath.Path
 
 
-def statistics(corpus: Corpus) -> study.Results:
+def statistics(corpus: Corpus, words: VocabularySettings) -> study.Results:
     """The vocabulary of a model of this corpus alone, and each style's sentences by split."""
     return {
-        "vocabulary": len(WordCorpus.of(corpus).vocabulary),
+        "vocabulary": len(WordCorpus.of(corpus, words).vocabulary),
         "sentences": {
             style: {split: len(corpus.sentences(split, style)) for split in SPLITS}
             for style in corpora.styles(corpus)
@@ -44,7 +44,7 @@ def statistics(corpus: Corpus) -> study.Results:
 
 def run(flags: Flags) -> study.Results:
     own, parts = study.Study(flags), corpora.read(flags)
-    results = {"corpora": {name: statistics(corpus) for name, corpus in parts.items()}}
+    results = {"corpora": {name: statistics(corpus, flags) for name, corpus in parts.items()}}
     return own.finish("table_6", corpora.joined(parts), results)
 
 

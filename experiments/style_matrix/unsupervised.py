@@ -27,7 +27,7 @@ class Unsupervised(study.Study):
     def __init__(self, flags: Flags):
         super().__init__(flags)
         self.parts = corpora.read(flags)
-        self.data = WordCorpus.of(corpora.joined(self.parts))
+        self.data = WordCorpus.of(corpora.joined(self.parts), flags)
         self.codec = self.autoencoder("unsupervised", self.data)
 
     def labelled(self, labels: corpora.Labels) -> WordCorpus:

@@ -14,7 +14,7 @@ from jaxstyle.methods.adversarial.method import Adversarial
 from jaxstyle.model import Model
 from jaxstyle.recipes import assembly, bidirectional, collapse, cross_aligned
 from jaxstyle.recipes.settings import part
-from jaxstyle.recipes.word_corpus import WordCorpus
+from jaxstyle.recipes.word_corpus import VocabularySettings, WordCorpus
 from jaxstyle.runtime import bundle
 from jaxstyle.runtime.errors import UserError
 from jaxstyle.text.corpus import read_corpus
@@ -33,7 +33,7 @@ VARIANTS: dict[str, dict[str, bool]] = {
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
-class Flags(cross_aligned.Settings):
+class Flags(VocabularySettings, cross_aligned.Settings):
     """Cross-aligned models in a workdir.
 
     Attributes:
@@ -84,7 +84,7 @@ class Study(study.Study):
     def __init__(self, flags: Flags):
         super().__init__(flags)
         self.corpus = read_corpus(flags.data)
-        self.data = WordCorpus.of(self.corpus)
+        self.data = WordCorpus.of(self.corpus, flags)
 
     def bundled(
         self,
@@ -94,6 +94,7 @@ class Study(study.Study):
     ) -> Model:
         """The bundle in `folder` if it has these settings, or else one made by `train`."""
         start = time.monotonic()
+        record = record | dataclasses.asdict(part(self.flags, VocabularySettings))
         if not (bundle.exists(folder) and record.items() <= Model.load(folder).settings.items()):
             method, minutes = train()
             record = record | {"minutes trained": minutes}

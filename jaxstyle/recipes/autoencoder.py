@@ -33,7 +33,7 @@ class Settings(Architecture):
             logits must grow large.
         classifier_weight: Of the quadratic classifier's loss. 0 trains no classifier.
         sampling_per_epoch: Scheduled sampling feeds the decoder its own argmax with this chance
-            times the number of finished epochs. The paper's is 0.05.
+            times the number of finished epochs. The released code's is 0.05.
         sampled_softmax: Train among each batch's own words and random ones.
         whiten_vectors: Even out the CBOW vectors' variances and lengths.
     """

@@ -4,7 +4,7 @@ import dataclasses
 import functools
 import math
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -19,16 +19,34 @@ from jaxstyle.nn.losses import Params, Term
 from jaxstyle.runtime.errors import UserError
 from jaxstyle.text import privacy
 from jaxstyle.text.corpus import Corpus
-from jaxstyle.text.vocabulary import Vocabulary
+from jaxstyle.text.vocabulary import RESERVED_WORDS, Vocabulary
 from jaxstyle.training.clock import Deadline
 from jaxstyle.training.loop import Run
 
-MAX_WORDS = 30_000
 _READING_COST = 0.5  # Of a sentence, as a share of the cost of training on it.
 _COMPILING_SECONDS = 1.5  # For that reading.
 _SECONDS_A_REPORT = 30  # A shorter run cannot afford to report on dev.
 _LEAST_SENTENCES = 500
 VectorFile = os.PathLike[str] | str | None
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class VocabularySettings:
+    """Which words a vocabulary holds.
+
+    Attributes:
+        min_count: Words seen fewer times are unknown. None is 2 to 5, rising with the corpus.
+        max_words: The size of the vocabulary at most, with its three reserved words.
+    """
+
+    min_count: int | None = None
+    max_words: int = 30_000
+
+    def vocabulary(self, sentences: Sequence[str]) -> Vocabulary:
+        if self.max_words <= len(RESERVED_WORDS):
+            raise UserError(f"max_words must be over {len(RESERVED_WORDS)}, not {self.max_words}.")
+        min_count = self.min_count or int(np.clip(len(sentences) // 25_000, 2, 5))
+        return Vocabulary.build(sentences, min_count, self.max_words)
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -50,13 +68,11 @@ class WordCorpus:
 
     @classmethod
     def of(
-        cls, corpus: Corpus, min_count: int | None = None, screened: bool = False
+        cls, corpus: Corpus, words: VocabularySettings | None = None, screened: bool = False
     ) -> "WordCorpus":
-        """Words seen under `min_count` times are unknown: by default 2 to 5, rising with size."""
         if not len(corpus.dev):
             raise UserError("There are too few sentences to hold some out. Give some more.")
-        min_count = min_count or int(np.clip(len(corpus.train) // 25_000, 2, 5))
-        vocabulary = Vocabulary.build(corpus.train.sentences, min_count, MAX_WORDS)
+        vocabulary = (words or VocabularySettings()).vocabulary(corpus.train.sentences)
         if screened:
             vocabulary = privacy.screened(vocabulary, corpus.train.sentences)
         encode = functools.partial(Encoded.from_text, vocabulary=vocabulary)
