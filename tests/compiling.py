@@ -32,7 +32,7 @@ def quick_flags():
 
 
 def long_runs_tuned():
-    """A patch under which a recipe's long run is optimised, and has one device.
+    """A patch under which a recipe's long run is optimised, timed briefly, and has one device.
 
     Short runs, and those that name their devices, are still split.
     """
@@ -50,7 +50,7 @@ def long_runs_tuned():
         given = inspect.signature(train).bind(*arguments, **named).arguments
         if given["run"].steps < LONG_RUN or given.get("devices"):
             return train(**given)
-        with mock.patch.object(loop, "make_steps", optimised):
+        with mock.patch.multiple(loop, make_steps=optimised, _TIMING_SECONDS=0.2):
             return train(**given | {"devices": jax.devices()[:1]})
 
     return mock.patch.object(loop, "train", tuned)

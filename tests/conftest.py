@@ -12,7 +12,6 @@ from unittest import mock
 
 os.environ.setdefault("JAX_NUM_CPU_DEVICES", "4")
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # Idle BLAS threads spin, on other workers' cores.
-gc.set_threshold(50_000)  # Tracing makes many objects and few cycles.
 
 import pytest
 
@@ -55,9 +54,10 @@ def written_once(folder, write):
 
 
 def pytest_configure(config):
-    """With no hub, the starter falls back on edit, whatever this machine has downloaded."""
+    gc.set_threshold(50_000)  # Tracing makes many objects and few cycles.
     if "XLA_FLAGS" not in os.environ:
         os.environ["XLA_FLAGS"] = compiling.quick_flags()
+    # With no hub, the starter falls back on edit, whatever this machine has downloaded.
     config.outside = dict(os.environ)
     if hasattr(config, "workerinput") or not config.getoption("numprocesses", None):
         os.environ.pop("JAXSTYLE_BASE", None)

@@ -1,8 +1,10 @@
+import dataclasses
 import random
 
 import pytest
 
 import jaxstyle
+from jaxstyle.recipes import autoencoder
 from tests import grammar
 
 STARS = ["--label_column=stars", "--labels=negative=1,2", "--labels=positive=4,5"]
@@ -19,7 +21,13 @@ def reviews(tmp_path):
     return f"--data={tmp_path / 'reviews.csv'}"
 
 
-def test_raw_reviews_train_a_model_that_is_then_kept_safe(command, reviews, tmp_path):
+def test_raw_reviews_train_a_model_that_is_then_kept_safe(command, reviews, tmp_path, monkeypatch):
+    """The method that answers has its default settings. The other is only stored, and is tiny."""
+
+    def briefly(data, settings, *more, train=autoencoder.train):
+        return train(data, dataclasses.replace(settings, size=8, epochs=1), *more)
+
+    monkeypatch.setattr(autoencoder, "train", briefly)
     arguments = ["train", f"--out={tmp_path / 'my model'}", reviews, *STARS]
     status, out, _ = command(*arguments)
     assert status == 0
@@ -27,6 +35,7 @@ def test_raw_reviews_train_a_model_that_is_then_kept_safe(command, reviews, tmp_
     assert "poor" not in out
     assert f"'--model={tmp_path / 'my model'}'" in out
     model = jaxstyle.load(tmp_path / "my model")
+    assert list(model.methods) == ["edit", "ns"]
     assert model.transfer(["The soup was stale."], "positive")[0] in [
         f"The soup was {word}." for word in grammar.ADJECTIVES["food"]["positive"]
     ]

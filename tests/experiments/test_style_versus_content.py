@@ -17,6 +17,7 @@ from jaxstyle.nn.batches import Encoded
 from jaxstyle.runtime.errors import UserError
 from tests import grammar, tiny_elmo
 
+pytestmark = pytest.mark.usefixtures("small_judges")
 FLAGS = pathlib.Path(binary.__file__).parent / "flags"
 TINY = ["--size=24", "--style_size=8", "--vector_size=24", "--filters=4", "--epochs=18"]
 TINY += ["--learning_rate=1e-2", "--readout_factor=2", "--dropout=0.2", "--beam=2"]

@@ -6,10 +6,12 @@ import pytest
 
 import jaxstyle
 from experiments import add_style, binary, edit_transfer, ns_transfer
+from jaxstyle.recipes import editor
 from jaxstyle.recipes.assembly import bare
 from jaxstyle.runtime.errors import UserError
 from tests import grammar
 
+pytestmark = pytest.mark.usefixtures("small_judges")
 FLAGS = pathlib.Path(binary.__file__).parent / "flags"
 
 
@@ -37,7 +39,11 @@ def test_ns_transfer_trains_scores_and_guards_its_workdir(toy_folders, tmp_path)
         ns_transfer.run(dataclasses.replace(chosen, epochs=3))
 
 
-def test_the_edit_method_trains_and_then_takes_a_style_from_examples(toy_folders, tmp_path):
+def test_the_edit_method_trains_and_then_takes_a_style_from_examples(
+    toy_folders, tmp_path, monkeypatch
+):
+    small = editor.Settings(size=32, vector_size=16, epochs=25, learning_rate=1e-2)
+    monkeypatch.setattr(editor, "sized", lambda _: small)
     sentiment, tense = toy_folders.values()
     arguments = (f"--data={sentiment}", f"--workdir={tmp_path}", f"--kept={tense}")
     results = edit_transfer.run(
