@@ -22,6 +22,7 @@ from jaxstyle.recipes import autoencoder
 from jaxstyle.runtime.errors import UserError
 from tests import grammar
 
+pytestmark = pytest.mark.usefixtures("small_judges")
 FLAGS = pathlib.Path(binary.__file__).parent / "flags" / study.PAPER
 TINY = ["--size=48", "--vector_size=24", "--epochs=15", "--learning_rate=1e-2"]
 TINY += ["--readout_factor=2"]
