@@ -99,7 +99,6 @@ def workspace(example_files, tiny_model, tmp_path, monkeypatch):
     monkeypatch.setattr("jaxstyle.recipes.train.fit", fit)
     monkeypatch.setattr("jaxstyle.recipes.seq2seq.find_base", lambda _: None)
     monkeypatch.setattr("jaxstyle.evaluation.judges.JudgeSettings", lambda: TINY)
-    monkeypatch.setattr("jaxstyle.runtime.cache.enable_compilation_cache", lambda: None)
     monkeypatch.setattr(binary, "main", lambda run, kind: run(binary.parse(kind, sys.argv)))
     monkeypatch.chdir(shutil.copytree(example_files, tmp_path / "work"))
 
@@ -204,8 +203,7 @@ def test_the_examples_that_are_not_run_parse(page, monkeypatch):
                 run_binary(words[2], words[3:])
 
 
-def test_the_first_command_prints_what_the_readme_says(capsys, monkeypatch):
-    monkeypatch.setattr("jaxstyle.runtime.cache.enable_compilation_cache", lambda: None)
+def test_the_first_command_prints_what_the_readme_says(capsys):
     (words,) = commands_in(blocks(PAGES[0])[0].code)
     assert cli.main(words[1:]) == 0
     assert f"It prints `{capsys.readouterr().out.strip()}`" in PAGES[0].read_text("utf-8")

@@ -4,9 +4,8 @@ from jaxstyle.cli.main import main
 
 
 @pytest.fixture
-def command(capsys, monkeypatch):
+def command(capsys):
     """Runs a command in this process, and returns its status, output and messages."""
-    monkeypatch.setattr("jaxstyle.runtime.cache.enable_compilation_cache", lambda: None)
 
     def run(*arguments):
         capsys.readouterr()

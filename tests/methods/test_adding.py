@@ -38,6 +38,15 @@ def finds(monkeypatch, text):
     monkeypatch.setattr(Editor, "search", search)
 
 
+@pytest.fixture(scope="module")
+def civil_and_happy(starter):
+    """Two models that have "angry", and one of these as "other"."""
+    angry = each_noun("the damn {} is bad .", "i hate the damn {} .")
+    civil = each_noun("the {} is bad .", "i hate the {} .")
+    happy = each_noun("the {} is great .", "i love the {} .")
+    return [starter.add_styles({"angry": angry, "other": each}) for each in (civil, happy)]
+
+
 @pytest.mark.parametrize(
     ("source", "rewrite", "same_meaning"),
     [
@@ -55,14 +64,10 @@ def finds(monkeypatch, text):
     ],
 )
 def test_meaning_turns_only_where_the_examples_show_that_it_should(
-    starter, monkeypatch, source, rewrite, same_meaning
+    civil_and_happy, monkeypatch, source, rewrite, same_meaning
 ):
     finds(monkeypatch, rewrite)
-    angry = each_noun("the damn {} is bad .", "i hate the damn {} .")
-    civil = each_noun("the {} is bad .", "i hate the {} .")
-    happy = each_noun("the {} is great .", "i love the {} .")
-    for examples, expected in ((civil, same_meaning), (happy, True)):
-        model = starter.add_styles({"angry": angry, "other": examples})
+    for model, expected in zip(civil_and_happy, (same_meaning, True), strict=True):
         (result,) = model.rewrite([source], "other", source="angry", min_quality=0)
         assert (result.text, result.status) == (
             (rewrite, "rewritten") if expected else (source, "failed")

@@ -11,7 +11,7 @@ from jaxstyle.recipes.word_corpus import WordCorpus
 from jaxstyle.runtime.errors import UserError
 from jaxstyle.text.corpus import read_corpus
 from jaxstyle.text.vocabulary import END, PAD
-from jaxstyle.training import step
+from jaxstyle.training import loop, step
 
 
 @pytest.fixture(scope="module")
@@ -55,6 +55,14 @@ def test_style_embedding_has_two_sides_that_share_no_parameter(data):
     terms = jax.jit(write.loss)(params, stream(0), None)
     assert terms["entropy"].weight == -1
     assert 0 < terms["entropy"].total / terms["entropy"].size <= np.log(2)
+
+
+def test_both_sides_of_style_embedding_train_on_several_devices(data):
+    settings = style_embedding.Settings(size=4, style_size=2, vector_size=24)
+    _, params, objectives, stream = style_embedding.prepare(data, settings)
+    trained = loop.train(params, objectives, stream, loop.Run(2), devices=jax.devices())
+    same = jax.tree.map(np.array_equal, params, trained)
+    assert not any(jax.tree.all(same[name]) for name in params)
 
 
 @pytest.mark.parametrize("kind", ["to copying", "to one sentence", "none"])

@@ -38,7 +38,6 @@ def bucket(monkeypatch, tmp_path):
     monkeypatch.setattr(type(epath.Path()), "_backend", chosen)
     monkeypatch.setattr(storage, "find_spec", bool)
     monkeypatch.setattr("orbax.checkpoint.CheckpointManager", mock.Mock())  # It has its own client.
-    monkeypatch.setattr("jaxstyle.runtime.cache.enable_compilation_cache", lambda: None)
     monkeypatch.chdir(tmp_path)
     return files
 

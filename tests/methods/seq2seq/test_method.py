@@ -156,7 +156,6 @@ def test_the_training_step_is_split_over_devices_and_lowers_for_tpu(method):
 
 def test_the_command_learns_one_way_from_a_table_of_pairs(tiny_base, tmp_path, monkeypatch, capsys):
     monkeypatch.setattr(adapter, "Settings", tiny_bart.SETTINGS)
-    monkeypatch.setattr("jaxstyle.runtime.cache.enable_compilation_cache", lambda: None)
     monkeypatch.setattr(editor, "sized", lambda _: editor.Settings(size=8, vector_size=8, epochs=1))
     pairs = zip(*tiny_bart.pairs("tense", 400).values(), strict=True)
     (tmp_path / "pairs.csv").write_text(
