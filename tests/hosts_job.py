@@ -1,8 +1,12 @@
-"""A binary that tests/test_hosts.py runs as several hosts, and whose parts it repeats alone."""
+"""A binary that test_hosts.py runs as several hosts, and whose parts it repeats alone."""
 
+import contextlib
 import dataclasses
 import functools
+import gc
+import json
 import os
+import pathlib
 import time
 from unittest import mock
 
@@ -13,12 +17,14 @@ from etils import epath
 
 import jaxstyle
 from experiments import binary
+from experiments.style_matrix import table_2
 from jaxstyle.cli import main as cli
-from jaxstyle.evaluation.judges import Judges
+from jaxstyle.evaluation import judges
 from jaxstyle.methods.seq2seq import base
+from jaxstyle.nn.batches import Batches
 from jaxstyle.nn.codec import Codec
 from jaxstyle.nn.losses import Term
-from jaxstyle.recipes import adapter, autoencoder, ns
+from jaxstyle.recipes import adapter, autoencoder, cross_aligned, ns
 from jaxstyle.recipes.word_corpus import WordCorpus
 from jaxstyle.runtime import hosts
 from jaxstyle.runtime.errors import UserError
@@ -28,12 +34,17 @@ from jaxstyle.training import checkpoints, clock, loop
 from jaxstyle.training.step import Objective, adam
 from tests import tiny_bart
 
+MODEL = pathlib.Path(__file__).parent / "stored" / "bundle_2"
+# Of that model's shape, so that the two share compiled code. A batch is two shards.
+AUTOENCODER = autoencoder.Settings(size=32, vector_size=16, rows=128, epochs=1.0)
+# With the autoencoder's word vectors, so that none are trained.
+JUDGES = judges.JudgeSettings(min_count=2, vector_size=16, filters=2, min_steps=4, epochs=0)
+
 
 @dataclasses.dataclass(frozen=True)
 class Flags:
     job: str
     workdir: epath.Path
-    model: str = ""
     data: tuple[str, ...] = ()
 
 
@@ -51,14 +62,53 @@ def fit(run, asked=lambda step: None):
     return loop.train({"a": np.zeros(2, np.float32)}, [Objective(loss, adam(0.2))], batch, run)["a"]
 
 
-@mock.patch.dict(os.environ, JAXSTYLE_PRECISION="float32")
+def spied(owner, name):
+    return mock.patch.object(owner, name, autospec=True, side_effect=getattr(owner, name))
+
+
+@mock.patch.object(autoencoder, "dev_report", lambda *_: None)
 def weights(data):
-    settings = autoencoder.Settings(size=16, vector_size=24)
-    _, params, objective, stream = autoencoder.prepare(data, settings)
-    return loop.train(params, [objective], stream, loop.Run(10))
+    return autoencoder.train(data, AUTOENCODER).params
 
 
-@mock.patch.dict(os.environ, JAXSTYLE_PRECISION="float32")
+@mock.patch.object(judges, "JudgeSettings", lambda: JUDGES)
+@mock.patch.object(autoencoder, "dev_report", lambda *_: None)
+def paper(flags):
+    """Table 2 of the style-matrix paper: its scores, its weights and the rows that were drawn."""
+    shape = {name: getattr(AUTOENCODER, name) for name in ("size", "vector_size", "rows", "epochs")}
+    search = {"cells": ("gru",), "drop_rates": (0.0,), "scales": (), "dev_sentences": 4}
+    own = table_2.Flags(data=list(flags.data), workdir=flags.workdir / "paper", **shape, **search)
+    with (
+        spied(Batches, "shard") as shard,
+        spied(ns, "fit") as fitting,
+        contextlib.redirect_stdout(None),
+    ):
+        cells = table_2.run(own)["cells"]
+    calls = [call.args for call in shard.call_args_list]
+    return {
+        "cells": json.dumps(cells),
+        "weights": fitting.call_args.args[1].params,
+        "drawn": np.array([rows for stream, step, rows in calls if step and stream.rows == 128]),
+    }
+
+
+class Lengths:
+    """A frozen encoder that gives a sentence's length and first word, and counts its work."""
+
+    size, read = 2, 0
+
+    def encode(self, data):
+        self.read += len(data)
+        return np.stack([data.lengths, data.ids[data.offsets[:-1]]], axis=1)
+
+
+def frozen(data):
+    """This host's rows of a batch with a frozen encoder's vectors, and what it took to get them."""
+    stream = cross_aligned.Stream(data, cross_aligned.Settings(), 0, Lengths())
+    z = stream.part(3, hosts.share(range(stream.rows))).z_BxKxD
+    return {"z": z, "read": stream.encoder.read, "held": len(stream.vectors.held_NxD)}
+
+
 def adapted(folder):
     """Some of an adapter, after the few steps that a deadline in the past allows."""
     rows = zip(*tiny_bart.pairs("tense", 60).values(), strict=True)
@@ -100,12 +150,10 @@ def refusal(work):
 
 
 def start(flags):
-    data, model = WordCorpus.of(read_corpus(flags.data)), jaxstyle.load(flags.model)
-    encode = Codec.encode_batches
-    with mock.patch.object(Codec, "encode_batches", autospec=True, side_effect=encode) as spy:
+    data, model = WordCorpus.of(read_corpus(flags.data)), jaxstyle.load(MODEL)
+    with spied(Codec, "encode_batches") as spy:
         fitted = moments(data, model)
 
-    words = Judges(data.corpus).vocabulary.words
     # The second host's clock runs ten times as fast.
     with mock.patch.object(clock, "time") as own:
         own.monotonic = lambda: time.monotonic() * (1 + 9 * hosts.index())
@@ -115,17 +163,15 @@ def start(flags):
     binary.write_results(flags.workdir / "results", {"host": float(hosts.index())}, 0)
     with mock.patch.object(hosts, "_options", dict):  # They have joined already.
         path = flags.workdir / ("gone" if hosts.index() else "input.txt")
-        status = cli.main(
-            ["transfer", f"--model={flags.model}", "--to=positive", f"--input={path}"]
-        )
+        status = cli.main(["transfer", f"--model={MODEL}", "--to=positive", f"--input={path}"])
     report(
         flags,
-        weights=weights(data),
+        paper=paper(flags),
+        frozen=frozen(data),
         adapted=adapted(flags.workdir / "base"),
         moments=fitted,
         encoded=[len(call.args[1]) for call in spy.call_args_list],
         rewrites=rewrites(data, model),
-        words=len(words),
         timed=timed,
         status=status,
         too_long=refusal(lambda: model.rewrite(["Fine.", "x" * 10**7], "positive")),
@@ -145,6 +191,7 @@ def restart(flags):
 if __name__ == "__main__":
     from jax._src.lib import _jax
 
+    gc.set_threshold(50_000)  # Tracing makes many objects and few cycles.
     # Gloo would listen on the address of the machine's name.
     gloo = functools.partial(_jax.make_gloo_tcp_collectives, hostname="127.0.0.1")
     _jax.make_gloo_tcp_collectives = gloo

@@ -2,15 +2,17 @@
 
 A row holds several sentences, each followed by END, so almost nothing is padding and one compiled
 shape serves every length. A training batch depends only on the seed and the step: a run resumes
-from its step alone, on any number of devices.
+from its step alone, on any number of hosts and devices.
 """
 
+import abc
 import dataclasses
 import functools
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any, Generic, NamedTuple, TypeVar
 
+import jax
 import numpy as np
 
 from jaxstyle.text.sentences import MAX_TOKENS
@@ -21,6 +23,8 @@ SLOTS = 6  # The most sentences in a row.
 SHARD_ROWS = 64  # Rows that share their softmax candidates.
 GROUP_ROWS = 8  # The fewest rows that a device takes.
 SHARD_GROUPS = SHARD_ROWS // GROUP_ROWS
+
+T = TypeVar("T")
 
 
 class Candidates(NamedTuple):
@@ -183,7 +187,43 @@ class Sampler:
         return Candidates(ids_GxC, self.log_chance[ids_GxC], local)
 
 
-class Batches:
+class Sharded(abc.ABC, Generic[T]):
+    """Batches that are drawn a shard at a time, so that a host need draw only those it has rows of.
+
+    A shard is SHARD_ROWS rows, or what is left of a batch.
+    """
+
+    rows: int
+    seed: int
+
+    @abc.abstractmethod
+    def shard(self, step: int, rows: range) -> T:
+        """A pytree of arrays, whose first axes are in proportion to the rows."""
+
+    def rng(self, step: int, rows: range) -> np.random.Generator:
+        """For one shard's draws."""
+        return np.random.default_rng([self.seed, 2, step, rows.start])
+
+    def part(self, step: int, rows: range) -> T:
+        """What the step's whole batch holds in these rows."""
+        starts = range(rows.start - rows.start % SHARD_ROWS, rows.stop, SHARD_ROWS)
+        drawn = range(self.rows)[starts[0] : starts[-1] + SHARD_ROWS]
+
+        def cut(*arrays: np.ndarray) -> np.ndarray:
+            whole = np.concatenate(arrays)
+            start, stop = (
+                (n - drawn.start) * len(whole) // len(drawn) for n in (rows.start, rows.stop)
+            )
+            return whole[start:stop]
+
+        shards = (self.shard(step, range(self.rows)[n : n + SHARD_ROWS]) for n in starts)
+        return jax.tree.map(cut, *shards)
+
+    def __call__(self, step: int) -> T:
+        return self.part(step, range(self.rows))
+
+
+class Batches(Sharded[Batch]):
     """The training batch of each step, drawn from all sentences or those that `among` marks.
 
     With a vocabulary size, it carries softmax candidates.
@@ -213,17 +253,14 @@ class Batches:
     def _shuffle(self, epoch: int) -> np.ndarray:
         return np.random.default_rng([self.seed, 1, epoch]).permutation(len(self.index))
 
-    def rng(self, step: int) -> np.random.Generator:
-        return np.random.default_rng([self.seed, 2, step])
+    def sentences(self, step: int, rows: range) -> np.ndarray:
+        """Which sentences some of a step's rows hold, [B, K]."""
+        epochs, places = np.divmod(step * self.rows + np.array(rows), len(self.index))
+        own = [self._order(epoch)[places[epochs == epoch]] for epoch in np.unique(epochs).tolist()]
+        return self.index[np.concatenate(own)]
 
-    def sentences(self, step: int) -> np.ndarray:
-        """Which sentences a step's rows hold, [B, K]."""
-        epochs, places = np.divmod(step * self.rows + np.arange(self.rows), len(self.index))
-        rows = [self._order(epoch)[places[epochs == epoch]] for epoch in np.unique(epochs).tolist()]
-        return self.index[np.concatenate(rows)]
-
-    def __call__(self, step: int) -> Batch:
-        batch = assemble(self.data, self.sentences(step), self.labels)
+    def shard(self, step: int, rows: range) -> Batch:
+        batch = assemble(self.data, self.sentences(step, rows), self.labels)
         if self.sampler is None:
             return batch
-        return batch._replace(candidates=self.sampler(batch.tokens_BxT, self.rng(step)))
+        return batch._replace(candidates=self.sampler(batch.tokens_BxT, self.rng(step, rows)))

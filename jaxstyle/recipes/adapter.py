@@ -71,7 +71,7 @@ class Stream:
                 "There is no pair to train on, as the edit method could rewrite no sentence. "
                 "Give more text, more minutes, or pairs."
             )
-        self.room, self._count, self._seed = room_for(data), count, seed
+        self.room, self.rows, self._seed = room_for(data), count, seed
         drawn = (data[n] for n in np.random.default_rng(seed).permutation(len(data)))
         kept = [each for each in drawn if each.fits(self.room)]
         if not kept:
@@ -84,9 +84,13 @@ class Stream:
     def _shuffle(self, epoch: int) -> np.ndarray:
         return np.random.default_rng([self._seed, epoch]).permutation(len(self._rows))
 
-    def __call__(self, step: int) -> Batch:
-        places = (divmod(step * self._count + n, len(self._rows)) for n in range(self._count))
+    def part(self, step: int, own: range, /) -> Batch:
+        """Some rows of the step's batch."""
+        places = (divmod(step * self.rows + n, len(self._rows)) for n in own)
         return rows.batch([self._rows[self._order(e)[n]] for e, n in places], self.room)
+
+    def __call__(self, step: int) -> Batch:
+        return self.part(step, range(self.rows))
 
 
 def objective(module: Rewriter, settings: Settings) -> Objective:

@@ -20,10 +20,8 @@ from jaxstyle.recipes.settings import part
 from jaxstyle.recipes.word_corpus import VectorFile, WordCorpus
 from jaxstyle.runtime.errors import UserError
 from jaxstyle.text.vocabulary import END, PAD
-from jaxstyle.training import loop
+from jaxstyle.training import loop, shards
 from jaxstyle.training.step import AXIS, Context, Objective, adam, warm_then_decay
-
-_ENCODED_AT_ONCE = 20_000
 
 
 @dataclasses.dataclass(frozen=True)
@@ -62,7 +60,7 @@ class Settings(Architecture):
     sampled_softmax: bool = True
 
 
-class Stream:
+class Stream(batches.Sharded[Inputs]):
     """The inputs of each step: rows of the two styles in turn, the smaller style repeated."""
 
     def __init__(
@@ -72,6 +70,7 @@ class Stream:
         if settings.rows < 1 or settings.rows % multiple:
             raise UserError(f"rows must be a multiple of {multiple}, but is {settings.rows}.")
         self.data, self.shuffle, self.encoder = data, settings.shuffle, encoder
+        self.rows, self.seed = settings.rows, seed
         labels_N = data.corpus.train.labels_NxA[:, 0]
         self.halves = [
             batches.Batches(
@@ -84,24 +83,33 @@ class Stream:
         self.sampler = batches.Sampler(counts) if settings.sampled_softmax else None
 
     @functools.cached_property
-    def _z_NxD(self) -> np.ndarray:
-        """The frozen encoder's vectors, made once."""
-        assert self.encoder is not None
-        train = self.data.train
-        z_NxD = np.empty((len(train), self.encoder.size), np.float16)
-        for start in range(0, len(train), _ENCODED_AT_ONCE):
-            some = train.part(start, start + _ENCODED_AT_ONCE)
-            z_NxD[start : start + len(some)] = self.encoder.encode(some)
-        return z_NxD
+    def vectors(self) -> shards.Table:
+        """The frozen encoder's, made once."""
+        encoder, train = self.encoder, self.data.train
+        assert encoder is not None
+        return shards.Table(
+            len(train), encoder.size, lambda *ends: encoder.encode(train.part(*ends))
+        )
 
-    def __call__(self, step: int) -> Inputs:
-        index_Bx2xK = np.stack([half.sentences(step) for half in self.halves], axis=1)
-        batch = batches.assemble(self.data.train, index_Bx2xK.reshape(-1, batches.SLOTS))
-        rng, tokens = self.halves[0].rng(step), batch.tokens_BxT
+    def _sentences(self, step: int, rows: range) -> np.ndarray:
+        each = range(rows.start // 2, rows.stop // 2)
+        index_Bx2xK = np.stack([half.sentences(step, each) for half in self.halves], axis=1)
+        return index_Bx2xK.reshape(-1, batches.SLOTS)
+
+    def part(self, step: int, rows: range) -> Inputs:
+        inputs = super().part(step, rows)
+        if self.encoder is None:
+            return inputs
+        z_BxKxD = self.vectors.take(self._sentences(step, range(self.rows)), rows)
+        return inputs._replace(z_BxKxD=z_BxKxD.astype(np.float32))
+
+    def shard(self, step: int, rows: range) -> Inputs:
+        batch = batches.assemble(self.data.train, self._sentences(step, rows))
+        rng, tokens = self.rng(step, rows), batch.tokens_BxT
         if self.sampler is not None:
             batch = batch._replace(candidates=self.sampler(tokens, rng))
         if self.encoder is not None:
-            return Inputs(batch, z_BxKxD=self._z_NxD[batch.index_BxK].astype(np.float32))
+            return Inputs(batch)
         # Sorting by place plus noise moves a word only so far; the fences keep it in its sentence.
         ends = (tokens == END) | (tokens == PAD)
         fences = (2 * ends.cumsum(1) - ends) * (self.shuffle + 1)
@@ -173,7 +181,8 @@ def train(
         "vectors": vectors and zlib.crc32(params["vectors"].tobytes()),
         "encoder": encoder and encoder.stored()[0],
     }
-    run = dataclasses.replace(run, settings={**run.settings, **given})
+    unit = 1 if settings.sampled_softmax else 2  # A row of each style, as a group of rows has.
+    run = dataclasses.replace(run, settings={**run.settings, **given}, unit=unit)
 
     def report(params: Params) -> dict[str, float | str]:
         return collapse.dev_report(

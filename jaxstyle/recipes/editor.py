@@ -15,7 +15,7 @@ from jaxstyle.methods.edit.leaning import log_lifts
 from jaxstyle.methods.edit.phrases import Phrases
 from jaxstyle.methods.interface import BACKGROUND
 from jaxstyle.nn import cbow
-from jaxstyle.nn.batches import SHARD_ROWS, Batch, Batches, Encoded, Sampler, in_order
+from jaxstyle.nn.batches import SHARD_ROWS, Batch, Batches, Encoded, Sampler, Sharded, in_order
 from jaxstyle.nn.losses import Params, Term
 from jaxstyle.recipes.job import Job
 from jaxstyle.recipes.settings import part
@@ -73,6 +73,19 @@ def _gaps(phrases: Phrases, batch: Batch, rng: np.random.Generator) -> Gaps:
     return Gaps(lengths, spans[..., 0], None)
 
 
+class Stream(Sharded[tuple[Batch, Gaps]]):
+    """The batch of each step, with a gap at each place. `sampler` draws among the phrases."""
+
+    def __init__(self, batches: Batches, phrases: Phrases, sampler: Sampler):
+        self.batches, self.phrases, self.sampler = batches, phrases, sampler
+        self.rows, self.seed = batches.rows, batches.seed
+
+    def shard(self, step: int, rows: range) -> tuple[Batch, Gaps]:
+        batch, rng = self.batches.shard(step, rows), self.rng(step, rows).spawn(1)[0]
+        gaps = _gaps(self.phrases, batch, rng)
+        return batch, gaps._replace(candidates=self.sampler(gaps.phrases_BxT, rng))
+
+
 def _train_network(
     data: WordCorpus,
     phrases: Phrases,
@@ -86,12 +99,7 @@ def _train_network(
     stream = data.batches(settings.rows, seed)
     expected = counts_P * np.take(GAP_CHANCES, phrases.lengths_P)
     expected[0] = len(data.train.ids) - expected.sum()  # Gaps that hold no phrase.
-    sampler = Sampler(expected)
-
-    def batches(step: int) -> tuple[Batch, Gaps]:
-        batch, rng = stream(step), stream.rng(step).spawn(1)[0]
-        gaps = _gaps(phrases, batch, rng)
-        return batch, gaps._replace(candidates=sampler(gaps.phrases_BxT, rng))
+    batches = Stream(stream, phrases, Sampler(expected))
 
     params = jax.jit(module.init)(jax.random.key(seed), *batches(0))["params"]
     vectors = data.cbow(settings.vector_size)

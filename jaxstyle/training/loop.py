@@ -12,7 +12,7 @@ import numpy as np
 
 from jaxstyle.nn.losses import Params
 from jaxstyle.runtime.errors import UserError
-from jaxstyle.training import checkpoints, clock
+from jaxstyle.training import checkpoints, clock, shards
 from jaxstyle.training.step import (
     AXIS,
     Metrics,
@@ -22,7 +22,6 @@ from jaxstyle.training.step import (
     make_mesh,
     make_steps,
     replicated,
-    stacked,
 )
 
 Advance = Callable[[State, int, int, int], tuple[State, Metrics]]
@@ -44,6 +43,7 @@ class Run:
         evaluations: How many times dev metrics are shown.
         save_seconds: The time between checkpoints.
         block: How many entries of a batch belong together; see `make_mesh`.
+        unit: How many of them no two devices may share.
         stride: Updates in one compiled call. Clocks and signals are heeded between calls, so one
             should take about a second. It does not change the result.
         deadline: Lowers `steps` as `minutes` does, and again whenever the run falls behind, so
@@ -64,6 +64,7 @@ class Run:
     stride: int = 25
     deadline: clock.Deadline | None = None
     spare_steps: float = 0.0
+    unit: int = 1
 
     def fitting(self, seconds: float, pace: float, done: int, most: int) -> int:
         """The step that it can reach in `seconds`, at `pace` seconds a step."""
@@ -84,19 +85,19 @@ def train(
     """Trains, or resumes, and returns the parameters as NumPy arrays.
 
     `batches(step)` gives a pytree whose arrays are split over the devices by their first axis.
+    If `batches` is also `shards.Divisible`, each of several hosts draws only its own rows.
     `evaluate(params)` gives dev figures and sample texts to show. Every host calls both.
     `frozen` is a pytree of arrays, put on the devices once, that losses find in their `Context`.
     Ctrl-C and SIGTERM save a checkpoint before they take effect.
     """
-    mesh = make_mesh(batches(0), devices, run.block)
+    mesh = make_mesh(batches(0), devices, run.block, run.unit)
     compiled, frozen = make_steps(objectives, mesh), replicated(frozen, mesh)
     if mesh.size > (ways := mesh.shape[AXIS]):
         clock.say(f"{run.name}: only {ways} of {mesh.size} devices can share these batches.")
 
     def advance(state: State, start: int, stop: int, steps: int) -> tuple[State, Metrics]:
-        stack = [batches(step) for step in range(start, stop)]
-        stack += stack[-1:] * (run.stride - len(stack))
-        return compiled(state, stacked(stack, mesh), stop - start, steps, frozen)
+        stack = shards.drawn(batches, range(start, stop), run.stride, mesh)
+        return compiled(state, stack, stop - start, steps, frozen)
 
     def fresh() -> State:
         return initial_state(params, objectives, run.seed, mesh)

@@ -83,19 +83,22 @@ class State(NamedTuple):
     optimizers: tuple[optax.OptState, ...]
 
 
-def make_mesh(batch: Any, devices: Sequence[jax.Device] | None = None, block: int = 1) -> Mesh:
+def make_mesh(
+    batch: Any, devices: Sequence[jax.Device] | None = None, block: int = 1, unit: int = 1
+) -> Mesh:
     """A mesh that splits the batch's first axis evenly, in as many ways as it can.
 
-    Along its shortest array, a device gets whole blocks, or an even part of one.
+    Along its shortest array, a device gets whole units, and whole blocks or an even part of one.
     One host leaves its spare devices out. Several hosts must all take part, so their spare devices
     repeat the work of the others.
     """
-    devices = devices or jax.devices()
+    # By host, so that a host's rows are consecutive.
+    devices = sorted(devices or jax.devices(), key=lambda device: device.process_index)
     several_hosts = len({device.process_index for device in devices}) > 1
     groups = int(np.gcd.reduce([len(leaf) for leaf in jax.tree.leaves(batch)]))
 
     def fits(ways: int) -> bool:
-        if groups % ways or (several_hosts and len(devices) % ways):
+        if groups % (ways * unit) or (several_hosts and len(devices) % ways):
             return False
         own = groups // ways
         return own % block == 0 or block % own == 0
@@ -105,14 +108,24 @@ def make_mesh(batch: Any, devices: Sequence[jax.Device] | None = None, block: in
     return Mesh(np.array(used).reshape(-1, ways), (_COPIES, AXIS))
 
 
-def stacked(batches: Sequence[Any], mesh: Mesh) -> Any:
-    """The batches of several steps as one, of which each device is sent only its own rows."""
+def stacked(batches: Sequence[Any], mesh: Mesh, held: range | None = None) -> Any:
+    """The batches of several steps as one, of which each device is sent only its own rows.
+
+    If they are not whole, `held` says which of the mesh's even parts they consist of.
+    """
+    ways = mesh.shape[AXIS]
+    parts = range(ways) if held is None else held
 
     def place(*steps: np.ndarray) -> Array:
         stack = np.stack(steps)
-        return jax.make_array_from_callback(
-            stack.shape, NamedSharding(mesh, _SPLIT), stack.__getitem__
-        )
+        each = stack.shape[1] // len(parts)
+
+        def own(index: Any) -> np.ndarray:
+            start = (index[1].start or 0) - parts.start * each
+            return stack[:, start : start + each]
+
+        shape = (len(stack), ways * each, *stack.shape[2:])
+        return jax.make_array_from_callback(shape, NamedSharding(mesh, _SPLIT), own)
 
     return jax.tree.map(place, *batches)
 

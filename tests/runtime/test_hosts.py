@@ -20,11 +20,14 @@ import pytest
 from jax._src.clusters import ClusterEnv
 
 import jaxstyle
+from jaxstyle.recipes.word_corpus import WordCorpus
 from jaxstyle.runtime import devices, hosts
 from jaxstyle.runtime.errors import UserError
 from jaxstyle.training.loop import Run
 from tests import hosts_job as job
 from tests import tiny_bart
+
+FLOAT32 = {"JAXSTYLE_PRECISION": "float32"}
 
 
 def by_variables(port, count, host):
@@ -54,7 +57,7 @@ def launch(name, workdir, place, count, devices, *flags):
         port = free.getsockname()[1]
     command = [sys.executable, "-m", "tests.hosts_job", f"--job={name}", f"--workdir={workdir}"]
     shared = {key: value for key, value in os.environ.items() if "_proxy" not in key.lower()}
-    shared |= {"JAX_PLATFORMS": "cpu", "JAX_NUM_CPU_DEVICES": str(devices)}
+    shared |= {"JAX_PLATFORMS": "cpu", "JAX_NUM_CPU_DEVICES": str(devices)} | FLOAT32
     with contextlib.ExitStack() as stack:
         processes = []
         for host in range(count):
@@ -88,27 +91,35 @@ def workdir(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def two(workdir, toy_folders, toy_data, toy_model_folder):
-    """Two hosts of two devices. The first has word vectors in its cache, and the second none."""
-    shutil.copytree(pathlib.Path(os.environ["JAXSTYLE_CACHE"], "cbow"), workdir / "cache0" / "cbow")
-    tiny_bart.write(workdir / "base")
-    lines = "".join(f"{text}\n" for text in job.texts(toy_data))
-    (workdir / "input.txt").write_text(lines, "utf-8")
-    data = [f"{attribute}={folder}" for attribute, folder in toy_folders.items()]
-    return launch(
-        "start", workdir, by_variables, 2, 2, f"--model={toy_model_folder}", "--data", *data
-    )
+def data(workdir, toy_corpus):
+    """The corpus, whose word vectors are now in the first host's cache."""
+    data = WordCorpus.of(toy_corpus)
+    with mock.patch.dict(os.environ, JAXSTYLE_CACHE=str(workdir / "cache0")):
+        data.cbow(job.AUTOENCODER.vector_size)
+    return data
 
 
 @pytest.fixture(scope="module")
-def alone(toy_data, toy_model):
+def two(workdir, toy_folders, data):
+    """Two hosts of two devices. The first has word vectors in its cache, and the second none."""
+    tiny_bart.write(workdir / "base")
+    lines = "".join(f"{text}\n" for text in job.texts(data))
+    (workdir / "input.txt").write_text(lines, "utf-8")
+    folders = [f"{attribute}={folder}" for attribute, folder in toy_folders.items()]
+    return launch("start", workdir, by_variables, 2, 2, "--data", *folders)
+
+
+@pytest.fixture(scope="module")
+def alone(data):
     """What one process computes."""
-    results = {
-        "weights": job.weights(toy_data),
-        "moments": job.moments(toy_data, toy_model),
-        "rewrites": job.rewrites(toy_data, toy_model),
-        "lines": "\n".join(toy_model.transfer(job.texts(toy_data), "positive")) + "\n",
-    }
+    with mock.patch.dict(os.environ, FLOAT32):
+        model = jaxstyle.load(job.MODEL)
+        results = {
+            "weights": job.weights(data),
+            "moments": job.moments(data, model),
+            "rewrites": job.rewrites(data, model),
+            "lines": "\n".join(model.transfer(job.texts(data), "positive")) + "\n",
+        }
     return types.SimpleNamespace(**flax.serialization.to_state_dict(results))
 
 
@@ -116,12 +127,29 @@ def assert_close(found, expected, atol):
     jax.tree.map(lambda a, b: np.testing.assert_allclose(a, b, rtol=0, atol=atol), found, expected)
 
 
-def test_two_hosts_train_the_weights_of_one(two, alone):
-    assert_close(two[0].weights, alone.weights, 1e-4)
-    assert_close(two[0].weights, two[1].weights, 0)
+def test_two_hosts_each_draw_half_and_train_the_weights_of_one(two, alone):
+    assert_close(two[0].paper["weights"], alone.weights, 1e-4)
+    assert_close(two[0].paper["weights"], two[1].paper["weights"], 0)
+    for n, host in enumerate(two):
+        assert np.unique(host.paper["drawn"]).tolist() == list(range(64 * n, 64 * n + 64))
 
 
-def test_two_hosts_train_the_adapter_of_one(two, workdir):
+def test_two_hosts_run_a_binary_of_the_style_matrix_paper(two, workdir):
+    (path,) = workdir.glob("paper/style_matrix/table_2*/results.json")
+    cells = json.loads(path.read_text())["cells"]
+    assert [json.loads(host.paper["cells"]) for host in two] == [cells] * 2
+    assert cells["gru"]["systems"]["Copy"]["scores"]["unchanged"] == 100
+    assert list(jaxstyle.load(path.parent / "gru" / "model").methods) == ["ns"]
+
+
+def test_two_hosts_each_hold_half_of_a_frozen_encoders_vectors(two, toy_data):
+    whole = job.frozen(toy_data)
+    np.testing.assert_array_equal(np.concatenate([host.frozen["z"] for host in two]), whole["z"])
+    for host in two:
+        assert host.frozen["read"] == host.frozen["held"] == len(toy_data.train) // 2
+
+
+def test_two_hosts_train_the_adapter_of_one(two, workdir, float32):
     assert np.abs(two[0].adapted["hint"]["kernel"]).max() > 2e-4
     assert_close(two[0].adapted, job.adapted(workdir / "base"), 2e-5)
     assert_close(two[0].adapted, two[1].adapted, 0)
@@ -144,11 +172,10 @@ def test_the_first_host_reads_the_input_and_writes_the_results(two, alone, workd
     assert two[0].out.startswith("host\t0.00\n") and two[0].out.endswith(alone.lines)
     assert two[1].out == ""
     assert json.loads((workdir / "results" / "results.json").read_text())["host"] == 0
-    assert jaxstyle.load(workdir / "model").attributes.keys() == {"sentiment", "tense"}
+    assert jaxstyle.load(workdir / "model").attributes.keys() == {"sentiment", "tense", "hedged"}
 
 
 def test_only_the_first_hosts_cache_and_clock_count(two, workdir):
-    assert two[0].words == two[1].words > 50
     assert (workdir / "cache0" / "judges").exists()
     assert not {"cbow", "judges"} & {path.name for path in workdir.glob("cache1/*")}
     steps = json.loads((workdir / "timed" / "run.json").read_text())["steps"]

@@ -53,6 +53,11 @@ def test_no_device_gets_rows_from_parts_of_two_shards_of_candidates(four, groups
     assert step.make_mesh([np.zeros(8 * groups), np.zeros(groups)], four, block=8).size == ways
 
 
+@pytest.mark.parametrize(("rows", "ways"), [(4, 2), (6, 3), (8, 4)])
+def test_no_two_devices_share_a_unit(four, rows, ways):
+    assert step.make_mesh(np.zeros(rows), four, unit=2).size == ways
+
+
 def test_the_training_step_lowers_for_tpu(training, monkeypatch):
     monkeypatch.setenv("JAXSTYLE_PRECISION", "bfloat16")
     objective, _, arguments = training
