@@ -121,9 +121,8 @@ def _likely_left(words: Sequence[str], n: int, tense: str) -> bool:
 
 def _is_verb(word: str, tense: str) -> bool:
     """Whether a word can be a finite verb in a tense."""
-    if word in _FINITE[tense] or (word, tense) == ("have", PRESENT):
-        return True
-    return bool(verbs.mended(word, "", _OTHER[tense]))  # It fills the blank for a verb alone.
+    having = (word, tense) == ("have", PRESENT)
+    return having or word in _FINITE[tense] or verbs.is_form(word, tense)
 
 
 def _form(old: Sequence[str], n: int, word: str, tense: str) -> str:

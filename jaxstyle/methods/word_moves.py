@@ -45,12 +45,12 @@ class Way:
     source: str
     options: Options
 
-    def moved(self, texts: list[Text], read: "Read") -> list[Moved["Ids"]]:
-        seen, given = self._seen(read), self.move.source
+    def moved(self, texts: list[Text], read: "Read", chances_NxS: np.ndarray) -> list[Moved["Ids"]]:
+        seen, given = self._seen(read, chances_NxS), self.move.source
         if given == self.move.target:
             leaving, wanted = dict.fromkeys(range(len(texts)), gate.GIVEN), []
         else:
-            leaving, neutral = self._leaving(texts, seen)
+            leaving, neutral = self._leaving(texts, seen, chances_NxS.argmax(1) == self._target)
             spared = neutral if given else set(leaving)
             wanted = [n for n in range(len(texts)) if n not in spared and self.options.strength]
         found = self._rewrites([texts[n] for n in wanted], seen.take(wanted))
@@ -69,15 +69,15 @@ class Way:
         holds = not self.method.bare and tenses.applies(self.move.styles, self.method.vocabulary)
         return self.move.target.casefold() if holds else None
 
-    def _seen(self, read: "Read") -> Seen:
-        chances_NxS = self.method.log_chances(read, self.move.styles)
+    def _seen(self, read: "Read", chances_NxS: np.ndarray) -> Seen:
         others_N = np.logaddexp.reduce(np.delete(chances_NxS, self._target, 1), axis=1)
         return Seen(read, chances_NxS[:, self._target] - others_N)
 
-    def _leaving(self, texts: list[Text], seen: Seen) -> tuple[dict[int, Evidence], set[int]]:
+    def _leaving(
+        self, texts: list[Text], seen: Seen, passed_N: np.ndarray
+    ) -> tuple[dict[int, Evidence], set[int]]:
         """The sentences that may need no change, with the evidence; and the neutral among them."""
         styles, tense = self.move.styles, self._tense
-        passed_N = self.method.log_chances(seen.read, styles).argmax(1) == self._target
         rows = np.flatnonzero(passed_N | (seen.odds_N > _UNSURE)).tolist()
         if not rows:
             return {}, set()
@@ -100,7 +100,8 @@ class Way:
         rewrites: list[list[Draft[Ids]]] = [[] for _ in texts]
         if owners := [n for n, own in enumerate(found) for _ in own]:
             flat = [ids for own in found for ids in own]
-            after = self._seen(self.method.read(Encoded.from_ids(flat)))
+            read = self.method.read(Encoded.from_ids(flat))
+            after = self._seen(read, self.method.log_chances(read, self.move.styles))
             evidence = self.method.evidence(seen.take(owners), after, self.source, self.move.target)
             if tense := self._tense:
                 vocabulary = self.method.vocabulary

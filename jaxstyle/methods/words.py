@@ -204,7 +204,7 @@ class WordMethod(abc.ABC):
         for origin in np.unique(origins_N[readable_N]):
             rows = np.flatnonzero((origins_N == origin) & readable_N).tolist()
             way = Way(self, move, styles[origin], options)
-            own = way.moved([texts[row] for row in rows], read.take(rows))
+            own = way.moved([texts[row] for row in rows], read.take(rows), chances_NxS[rows])
             for row, each in zip(rows, own, strict=True):
                 moved[row] = each
         return moved

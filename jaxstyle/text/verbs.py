@@ -49,6 +49,11 @@ def is_tense(styles: Sequence[str]) -> bool:
     return {style.casefold() for style in styles} == {PAST, PRESENT}
 
 
+def is_form(word: str, tense: str) -> bool:
+    """Whether a word can be a finite form, in a tense, of a verb that is not an auxiliary."""
+    return word.lower() in _verbs()[tense] and word.lower() not in _AUXILIARIES
+
+
 def keeps_verbs(old: str, new: str, tense: str) -> bool:
     """Whether all that differs between two texts is that verbs have been put in a tense."""
     before, after = _words(old), _words(new)
@@ -68,14 +73,9 @@ def mended(old: str, new: str, tense: str) -> str:
 
 
 def _mended(old: str, new: str, tense: str) -> str:
-    verbs = _verbs()[PRESENT if tense == PAST else PAST].get(old.lower())
-    if (
-        verbs
-        and old != new
-        and old.lower() not in _AUXILIARIES
-        and not keeps_verbs(old, new, tense)
-    ):
-        base, third, pasts = verbs[0]
+    other = PRESENT if tense == PAST else PAST
+    if old != new and is_form(old, other) and not keeps_verbs(old, new, tense):
+        base, third, pasts = _verbs()[other][old.lower()][0]
         new = pasts[0] if tense == PAST else third if re.search("[^s]s$", new) else base
     return new.capitalize() if old.istitle() and new.islower() else new
 

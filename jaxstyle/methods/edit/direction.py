@@ -26,9 +26,19 @@ class Direction(NamedTuple):
     lengths_P: Any
     stems_Px3: Any
     fillers_F: Any
-    keys_ExF: Any
+    rows_FxE: Any
+    rows_ExF: Any
+    likeness_ExF: Any
     bias_F: Any
     insertion_cost_F: Any
+
+
+class Aim(NamedTuple):
+    """A direction and the weights of its score, with a copy of both on the device."""
+
+    direction: Direction
+    weights: Weights
+    on_device: tuple[Direction, Weights]
 
 
 def build(
@@ -73,7 +83,9 @@ def build(
         lengths_P=phrases.lengths_P,
         stems_Px3=phrases.stems_Px3,
         fillers_F=fillers,
-        keys_ExF=np.concatenate([readout["rows"][fillers], likeness_PxE[fillers]], axis=1).T,
+        rows_FxE=readout["rows"][fillers],
+        rows_ExF=readout["rows"][fillers].T,
+        likeness_ExF=likeness_PxE[fillers].T,
         bias_F=bias[fillers],
         insertion_cost_F=np.where(allowed, cost(lean_P), np.inf)[fillers],
     )

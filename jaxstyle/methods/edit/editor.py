@@ -1,8 +1,9 @@
 """A trained editor: the network, the corpus's statistics, and the score that a search climbs."""
 
 import dataclasses
+import functools
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import jax
@@ -18,14 +19,16 @@ from jaxstyle.methods.edit import (
     proposing,
     weights,
 )
+from jaxstyle.methods.edit.direction import Aim
 from jaxstyle.methods.edit.infiller import Architecture, Gaps, Infiller
 from jaxstyle.methods.edit.phrases import EMPTY, LONGEST, Phrases
+from jaxstyle.methods.edit.reader import Held, Reader, parts
 from jaxstyle.methods.edit.search import Effort, search
-from jaxstyle.methods.interface import BACKGROUND, Evidence, Options
+from jaxstyle.methods.interface import BACKGROUND, Evidence, Move, Options, Outcome, Sentence
 from jaxstyle.methods.word_evidence import Seen
 from jaxstyle.methods.words import Ids, Read, WordMethod, Words, by_words
 from jaxstyle.nn import shapes
-from jaxstyle.nn.batches import ROW_LENGTH, Encoded, by_sentence, in_order
+from jaxstyle.nn.batches import Encoded
 from jaxstyle.nn.heads import split_heads
 from jaxstyle.nn.losses import Params
 from jaxstyle.runtime import bundle, devices
@@ -42,6 +45,7 @@ class Editor(WordMethod):
         counts: How often each phrase occurs in each style, and in the whole corpus.
         likeness_PxE: Unit vectors; phrases that could stand for one another are close.
         overrides: Replaces some `Weights`, for experiments. It is not stored.
+        reader: Only in the copy that makes one call's rewrites, whose passes share its memory.
     """
 
     options = frozenset(["strength"])
@@ -55,11 +59,36 @@ class Editor(WordMethod):
     likeness_PxE: np.ndarray
     overrides: Mapping[str, float] = dataclasses.field(default_factory=dict)
     effort: Effort = Effort()  # noqa: RUF009 - immutable
+    reader: Reader | None = None
 
     @devices.per_device
     def _network(self) -> tuple[Infiller, Params, Any]:
         params = jax.device_put(self.params)
         return self.module, params, network.prepare(self.module, params)
+
+    @devices.per_device
+    def _kept(self) -> dict[tuple, Any]:
+        return {}
+
+    def _once(self, build: Callable[..., Any], *arguments: Any) -> Any:
+        if (key := (build.__name__, *arguments)) not in self._kept:
+            self._kept[key] = build(*arguments)
+        return self._kept[key]
+
+    def _map(self, work: Callable[..., Any], data: Encoded, *columns: np.ndarray) -> Any:
+        return (self.reader or Reader(*self._network, len(data.ids))).map(work, data, *columns)
+
+    def rewrite(
+        self, sentences: Sequence[Sentence], moves: Sequence[Move], options: Options
+    ) -> list[Outcome]:
+        """As many sentences at a time as the reader can remember, with all of their rewrites."""
+        lengths_N = np.array([len(each.tokens) + 1 for each in sentences])
+        reader = Reader(*self._network, lengths_N.sum())
+        own, outcomes = dataclasses.replace(self, reader=reader), []
+        for rows in parts(lengths_N, reader.sizes.tokens):
+            reader.forget()
+            outcomes += WordMethod.rewrite(own, sentences[rows], moves, options)
+        return outcomes
 
     def _log_lifts(self, styles: tuple[str, ...]) -> np.ndarray:
         """Each phrase's log lift in each style, [S, P]."""
@@ -75,8 +104,7 @@ class Editor(WordMethod):
 
     def features(self, data: Encoded) -> np.ndarray:
         """The log-probabilities of the styles of each attribute that the network was trained on."""
-        results = [(b, network.classify(*self._network, b.tokens_BxT)) for b in in_order(data)]
-        return by_sentence(results, len(data))
+        return self._map(Held.classified, data)
 
     def _trained(self, read: Read) -> list[np.ndarray]:
         return split_heads(read.features_NxF, self.module.style_counts)
@@ -85,10 +113,10 @@ class Editor(WordMethod):
         """By the network's classifier or, for styles that it never saw, by their words."""
         if styles in self.heads:
             return self._trained(read)[self.heads.index(styles)]
-        return by_words(self._log_lifts(styles), read.data)
+        return by_words(self._once(self._log_lifts, styles), read.data)
 
     def _lean(self, source: str, target: str) -> np.ndarray:
-        return np.diff(self._log_lifts((source, target)), axis=0)[0]
+        return np.diff(self._once(self._log_lifts, (source, target)), axis=0)[0]
 
     def _tilt(self, source: str, target: str) -> np.ndarray:
         """What each phrase's log-probability gains in a target that the network never saw."""
@@ -106,14 +134,7 @@ class Editor(WordMethod):
         return labels_Nx2xA
 
     def _fits(self, read: Read, source: str, target: str) -> np.ndarray:
-        """What `fitting.fits` gives, for one sentence to a row."""
-        labels_Nx2xA, results = self._labels(read, source, target), []
-        for batch in in_order(read.data, rows=64):
-            fits = fitting.fits(*self._network, batch.tokens_BxT, labels_Nx2xA[batch.index_BxK])
-            places_BxKxT = (batch.starts_BxK[..., None] + np.arange(ROW_LENGTH)) % ROW_LENGTH
-            rows_Bx1x1 = np.arange(len(places_BxKxT))[:, None, None]
-            results.append((batch, np.asarray(fits)[rows_Bx1x1, places_BxKxT]))
-        fits_NxTx2x2 = by_sentence(results, len(read.data))
+        fits_NxTx2x2 = self._map(fitting.fits, read.data, self._labels(read, source, target))
         fits_NxTx2x2[..., 1] += self._tilt(source, target)[read.tokens_NxT, None]
         return fits_NxTx2x2
 
@@ -126,8 +147,7 @@ class Editor(WordMethod):
         before, after = (self._fits(each.read, source, target) for each in (old, new))
         return evidence.of_rewrites(old, new, before, after, words)
 
-    def _aim(self, read: Read, source: str, target: str, strength: float) -> tuple[Any, np.ndarray]:
-        """The tables and weights of a direction, and each sentence's labels before and after."""
+    def _aim(self, source: str, target: str, strength: float) -> Aim:
         counts, lean = self.counts[BACKGROUND], self._lean(source, target)
         w = weights.choose(self.phrases, self.likeness_PxE, counts, lean)._replace(**self.overrides)
         scaled = ("style", "stale", "out_of_place", "margin")
@@ -136,38 +156,32 @@ class Editor(WordMethod):
         tilt = self._tilt(source, target)
         readout = self.params["readout"]
         tables = direction.build(self.phrases, readout, self.likeness_PxE, counts, lean, tilt, w)
-        return jax.device_put((tables, w)), self._labels(read, source, target)
-
-    def _judged(self, tables: Any, data: Encoded, labels_Nx2xA: np.ndarray) -> np.ndarray:
-        results = [
-            (b, judging.judge(*self._network, *tables, b.tokens_BxT, labels_Nx2xA[b.index_BxK]))
-            for b in in_order(data, rows=64)
-        ]
-        return by_sentence(results, len(data))
+        return Aim(tables, w, jax.device_put((tables, w)))
 
     def scores(self, texts: Sequence[str], source: str, target: str) -> np.ndarray:
         """What the search would make of any rewrites: `judging.judge`'s three figures, [N, 3]."""
         read = self.read(Encoded.from_ids(self.vocabulary.encode(words_of(text)) for text in texts))
-        tables, labels_Nx2xA = self._aim(read, source, target, 1.0)
-        return self._judged(tables, read.data, labels_Nx2xA)
+        judge = functools.partial(judging.judge, self._aim(source, target, 1.0))
+        return self._map(judge, read.data, self._labels(read, source, target))
 
     def search(self, read: Read, source: str, target: str, options: Options) -> list[list[Ids]]:
-        data, (on_device, labels_Nx2xA) = (
-            read.data,
-            self._aim(read, source, target, options.strength),
-        )
+        data, labels_Nx2xA = read.data, self._labels(read, source, target)
+        aim = self._once(self._aim, source, target, options.strength)
+
+        def over(work: Callable[..., Any], tokens: np.ndarray, *columns: np.ndarray) -> Any:
+            drafts = Encoded.from_flat(tokens[tokens != PAD])
+            return self._map(functools.partial(work, aim), drafts, *columns)
 
         def judge(
             owner: np.ndarray, tokens: np.ndarray
         ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-            drafts = Encoded.from_flat(tokens[tokens != PAD])
-            score, room, margin = self._judged(on_device, drafts, labels_Nx2xA[owner]).T
+            score, room, margin = over(judging.judge, tokens, labels_Nx2xA[owner]).T
             return score, room, margin > 0
 
         def propose(
             owner: np.ndarray, tokens: np.ndarray, spans: np.ndarray
         ) -> proposing.Proposals:
-            return self._propose(on_device, tokens, spans, labels_Nx2xA[owner])
+            return over(proposing.propose, tokens, spans, labels_Nx2xA[owner])
 
         tokens = data.padded(np.arange(len(data)))
         drafts = search(
@@ -208,18 +222,3 @@ class Editor(WordMethod):
             raise ValueError("its phrases are not made of its words")
         shapes.require_fit(module, params, len(heads), lambda ids: (Gaps(ids, ids, None),))
         return cls(words, phrases, module, params, heads, counts, likeness)
-
-    def _propose(
-        self, tables: Any, tokens: np.ndarray, spans: np.ndarray, labels: np.ndarray
-    ) -> proposing.Proposals:
-        """Runs sentences of like length together, in a few fixed shapes."""
-        lengths = (tokens != PAD).sum(1)
-        order = np.argsort(lengths, kind="stable")
-        rows = 4 if len(order) <= 8 else 64
-        parts = []
-        for start in range(0, len(order), rows):
-            which = order.take(np.arange(start, start + rows), mode="clip")
-            steps = ROW_LENGTH if rows == 4 or lengths[which].max() > 16 else 16
-            inputs = tokens[which, :steps].astype(np.int32), spans[which, :steps], labels[which]
-            parts.append(proposing.propose(*self._network, *tables, *inputs))
-        return jax.tree.map(lambda *fields: np.concatenate(fields)[np.argsort(order)], *parts)

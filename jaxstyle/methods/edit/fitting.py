@@ -1,29 +1,17 @@
 """How well each token of a sentence fits its place, in the source style and in the target."""
 
-import functools
-from typing import Any
+import numpy as np
 
-import jax
-import jax.numpy as jnp
-from jax import Array
-
-from jaxstyle.methods.edit.infiller import Infiller
-from jaxstyle.nn import packed
-from jaxstyle.nn.losses import Params
+from jaxstyle.methods.edit.reader import Held
+from jaxstyle.nn.batches import ROW_LENGTH
+from jaxstyle.text.vocabulary import END
 
 
-@functools.partial(jax.jit, static_argnums=0)
-def fits(
-    module: Infiller, params: Params, tables: Any, tokens_BxT: Array, labels_BxKx2xA: Array
-) -> Array:
-    """Log-probabilities [B, T, 2, 2]: given both sides or the words before, then by style."""
-    net, tokens = module.bind({"params": params}), tokens_BxT.T
-    reading, styles = net.read(tokens, tokens, tables), net.style(labels_BxKx2xA)
-    in_gap, in_turn = (
-        [packed.spread(styles[:, :, side, head], tokens) for side in range(2)] for head in range(2)
-    )
-    left, right = net.gap_sides(reading)
-    context = left + jnp.roll(right, -1, axis=0)
-    queries = [net.gap_query(context, each) for each in in_gap] + net.next_queries(reading, in_turn)
-    chances = jnp.stack([net.log_chance(query, tokens).T for query in queries], axis=-1)
-    return chances.reshape(*tokens_BxT.shape, 2, 2)
+def fits(held: Held, labels_Nx2xA: np.ndarray) -> np.ndarray:
+    """Log-probabilities [N, T, 2, 2]: given both sides or the words before, then by style."""
+    data, starts_M = held.data, np.arange(len(held.owner_M))
+    _, in_gap = held.gaps(starts_M, starts_M + (data.ids != END), data.ids, labels_Nx2xA)
+    fits_NxTx2x2 = np.zeros((len(data), ROW_LENGTH, 2, 2), np.float32)
+    filled_NxT = np.arange(ROW_LENGTH) < data.lengths[:, None]
+    fits_NxTx2x2[filled_NxT] = np.stack([in_gap, held.next_chances(labels_Nx2xA)], axis=1)
+    return fits_NxTx2x2

@@ -6,6 +6,7 @@ classifies. The first two are self-normalised, so a score costs one dot product 
 """
 
 import dataclasses
+import functools
 from typing import Any, NamedTuple
 
 import flax.linen as nn
@@ -83,10 +84,11 @@ class Infiller(nn.Module):
         before = self.forward(tables[0], packed.previous(words_TxB), starts)
         return Reading(before, self.backward(tables[1], words_TxB, tokens_TxB == END, reverse=True))
 
-    def style(self, labels: Array) -> Array:
-        """The two heads' offsets [..., 2, H] for labels [..., A], where -1 is unknown."""
+    def style(self, labels: Array, head: int | slice = slice(None)) -> Array:
+        """The two heads' offsets [..., 2, H], or one's, for labels [..., A]; -1 is unknown."""
         sizes = jnp.array(self.style_counts) + 1
-        return self.styles[labels + 1 + sizes.cumsum() - sizes].sum(-3)
+        rows = jnp.unstack(labels + 1 + sizes.cumsum() - sizes, axis=-1)
+        return functools.reduce(jnp.add, (self.styles[:, head][each] for each in rows))
 
     def gap_sides(self, reading: Reading) -> tuple[Array, Array]:
         """A gap from place i up to place j has the context left[i] + right[j]."""
@@ -95,10 +97,9 @@ class Infiller(nn.Module):
     def gap_query(self, context: Array, offset: Array) -> Array:
         return self.gap_out(nn.relu(context + offset))
 
-    def next_queries(self, reading: Reading, offsets: list[Array]) -> list[Array]:
-        """What the language model expects at each token, in each of several styles."""
-        context = self.next_in(reading.before_TxBxH)
-        return [self.next_out(nn.relu(context + offset)) for offset in offsets]
+    def next_query(self, before: Array, offset: Array) -> Array:
+        """What the language model expects at each token."""
+        return self.next_out(nn.relu(self.next_in(before) + offset))
 
     def log_chance(self, query: Array, phrases: Array) -> Array:
         return (query * self.readout.rows[phrases]).sum(-1) + self.readout.bias[phrases]
@@ -142,7 +143,7 @@ class Infiller(nn.Module):
         stops = jnp.minimum(jnp.arange(ROW_LENGTH)[:, None] + gaps.lengths_BxT.T, ROW_LENGTH - 1)
         query = self.gap_query(left + right[stops, jnp.arange(stops.shape[1])], offsets[0])
         filled = self.readout.losses(query.swapaxes(0, 1), gaps.phrases_BxT, gaps.candidates)
-        (query,) = self.next_queries(reading, offsets[1:])
+        query = self.next_query(reading.before_TxBxH, offsets[1])
         predicted = self.readout.losses(
             query.swapaxes(0, 1), batch.tokens_BxT, batch.candidates, self.vocabulary_size
         )

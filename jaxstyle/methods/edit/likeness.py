@@ -8,12 +8,20 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
-from jaxstyle.methods.edit import network
 from jaxstyle.methods.edit.infiller import Infiller
-from jaxstyle.methods.edit.phrases import EMPTY, Phrases
+from jaxstyle.methods.edit.phrases import EMPTY, LONGEST, Phrases
 from jaxstyle.nn.batches import Batch
 from jaxstyle.nn.cbow import whitened
 from jaxstyle.nn.losses import Params
+
+
+def _gap_contexts(net: Infiller, tables: tuple, tokens_BxT: Array) -> Array:
+    """The context of the gap of each length at each place: [B, T x 4, H]."""
+    rows, steps = tokens_BxT.shape
+    sides = net.gap_sides(net.read(tokens_BxT.T, tokens_BxT.T, tables))
+    left, right = (side.swapaxes(0, 1) for side in sides)
+    stops = jnp.minimum(jnp.arange(steps)[:, None] + jnp.arange(LONGEST + 1), steps - 1)
+    return (left[:, :, None] + right[:, stops]).reshape(rows, -1, left.shape[-1])
 
 
 @functools.partial(jax.jit, static_argnums=0, donate_argnums=5)
@@ -22,7 +30,7 @@ def _add_gaps(
 ) -> Array:
     net = module.bind({"params": params})
     unknown = net.style(jnp.full(len(module.style_counts), -1))[0]
-    queries = net.gap_query(network.gap_contexts(net, tables, tokens), unknown)
+    queries = net.gap_query(_gap_contexts(net, tables, tokens), unknown)
     queries = jnp.pad(queries.reshape(spans.size, -1), ((0, 0), (0, 1)), constant_values=1)
     return sums_PxE.at[spans.ravel()].add(queries)
 
@@ -32,7 +40,7 @@ def summed_gaps(
 ) -> np.ndarray:
     """What the infiller expects of the gaps that each phrase fills, and their count: [P, E + 1]."""
     params = jax.device_put(params)
-    tables = network.prepare(module, params)
+    tables = module.apply({"params": params}, method="tables")
     sums = jnp.zeros((len(phrases), module.architecture.vector_size + 1))
     for batch in batches:
         tokens = batch.tokens_BxT

@@ -1,34 +1,69 @@
-"""The infiller bound to its weights: what judging and proposing start from."""
+"""The infiller's heads, compiled. They take `states` from its GRUs' memories, by node."""
 
 import functools
+from collections.abc import Sequence
 from typing import Any
 
 import jax
 import jax.numpy as jnp
 from jax import Array
 
-from jaxstyle.methods.edit.infiller import Infiller
-from jaxstyle.methods.edit.phrases import LONGEST
+from jaxstyle.methods.edit.infiller import Infiller, Reading
 from jaxstyle.nn.losses import Params
 
+_compiled = functools.partial(jax.jit, static_argnums=0)
 
-@functools.partial(jax.jit, static_argnums=0)
+
+@_compiled
 def prepare(module: Infiller, params: Params) -> Any:
-    return module.bind({"params": params}).tables()
+    """Each GRU's kernels, hidden bias and table of words."""
+    net = module.bind({"params": params})
+    cells = zip((net.forward, net.backward), net.tables(), strict=True)
+    return [(cell.kernels, cell.hidden_bias, table) for cell, table in cells]
 
 
-@functools.partial(jax.jit, static_argnums=0)
-def classify(module: Infiller, params: Params, tables: Any, tokens_BxT: Array) -> Array:
+@_compiled
+def classify(
+    module: Infiller,
+    params: Params,
+    states: Sequence[Array],
+    tokens_BxT: Array,
+    before_BxT: Array,
+    after_BxT: Array,
+) -> Array:
     """The log-probability of every style of every attribute, for each packed sentence."""
-    net, tokens = module.bind({"params": params}), tokens_BxT.T
-    logits = net.classify(net.read(tokens, tokens, tables), tokens)
+    reading = Reading(states[0][before_BxT.T], states[1][after_BxT.T])
+    logits = module.bind({"params": params}).classify(reading, tokens_BxT.T)
     return jnp.concatenate([jax.nn.log_softmax(each) for each in logits], axis=-1)
 
 
-def gap_contexts(net: Infiller, tables: Any, tokens_BxT: Array) -> Array:
-    """The context of the gap of each length at each place: [B, T x 4, H]."""
-    rows, steps = tokens_BxT.shape
-    sides = net.gap_sides(net.read(tokens_BxT.T, tokens_BxT.T, tables))
-    left, right = (side.swapaxes(0, 1) for side in sides)
-    stops = jnp.minimum(jnp.arange(steps)[:, None] + jnp.arange(LONGEST + 1), steps - 1)
-    return (left[:, :, None] + right[:, stops]).reshape(rows, -1, left.shape[-1])
+@_compiled
+def next_chances(
+    module: Infiller,
+    params: Params,
+    states: Sequence[Array],
+    before_M: Array,
+    tokens_M: Array,
+    labels_Mx2xA: Array,
+) -> Array:
+    """Each token's log-probability by the language models of the source and target: [M, 2]."""
+    net = module.bind({"params": params})
+    queries = net.next_query(states[0][before_M, None], net.style(labels_Mx2xA, 1))
+    return net.log_chance(queries, tokens_M[:, None])
+
+
+@_compiled
+def gaps(
+    module: Infiller,
+    params: Params,
+    states: Sequence[Array],
+    before_G: Array,
+    after_G: Array,
+    phrases_G: Array,
+    labels_Gx2xA: Array,
+) -> tuple[Array, Array]:
+    """What each style expects in a gap [G, 2, E], and its phrase's log-probability [G, 2]."""
+    net = module.bind({"params": params})
+    left, right = net.gap_sides(Reading(states[0][before_G], states[1][after_G]))
+    queries = net.gap_query((left + right)[:, None], net.style(labels_Gx2xA, 0))
+    return queries, net.log_chance(queries, phrases_G[:, None])

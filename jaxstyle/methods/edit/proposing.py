@@ -5,15 +5,15 @@ from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jax import Array
 
-from jaxstyle.methods.edit.direction import Direction
-from jaxstyle.methods.edit.infiller import GAP_CHANCES, Infiller
-from jaxstyle.methods.edit.network import gap_contexts
+from jaxstyle.methods.edit.direction import Aim, Direction
+from jaxstyle.methods.edit.infiller import GAP_CHANCES
 from jaxstyle.methods.edit.phrases import LONGEST, NONE
+from jaxstyle.methods.edit.reader import Held, Reader, in_blocks, joined
 from jaxstyle.methods.edit.weights import Weights
 from jaxstyle.nn.linear import product
-from jaxstyle.nn.losses import Params
 from jaxstyle.nn.softmax import top_k
 
 _SPANS, _INSERTIONS = 5, 2  # The places in a sentence at which edits are tried,
@@ -31,86 +31,96 @@ class Proposals(NamedTuple):
 
 
 class _Gaps(NamedTuple):
-    """Spans that an edit could take out, along the leading axes."""
+    """Spans that an edit could take out."""
 
-    old: Array  # The phrase that is there.
-    source: Array  # What the infiller expects there in the source style,
-    target: Array  # and in the target.
-    channel: Array  # As in `Proposals`, for taking the phrase out.
-    promise: Array
-
-
-@functools.partial(jax.jit, static_argnums=0)
-def propose(
-    module: Infiller,
-    params: Params,
-    tables: Any,
-    direction: Direction,
-    w: Weights,
-    tokens_BxT: Array,
-    spans_BxTxL: Array,
-    labels_Bx2xA: Array,
-) -> Proposals:
-    """Edits to one sentence a row, labelled with its source and its target styles."""
-    net, rows = module.bind({"params": params}), len(tokens_BxT)
-    contexts = gap_contexts(net, tables, tokens_BxT)
-    gaps = _gaps(net, direction, w, contexts, spans_BxTxL.reshape(rows, -1), labels_Bx2xA)
-    chosen_BxC = _most_promising(gaps.promise)
-    which = jnp.arange(rows).repeat(chosen_BxC.shape[1]), chosen_BxC.ravel()
-    edits = _fill(net, direction, w, _Gaps(*(field[which] for field in gaps)))
-    place, length = jnp.divmod(jnp.repeat(chosen_BxC, _FILLERS, axis=1), LONGEST + 1)
-    return Proposals(place, length, *(field.reshape(rows, -1) for field in edits))
+    old: np.ndarray  # The phrase that is there.
+    queries: np.ndarray  # What the infiller expects there in the source style, and in the target.
+    channel: np.ndarray  # As in `Proposals`, for taking the phrase out.
+    promise: np.ndarray
 
 
-def _gaps(
-    net: Infiller,
-    direction: Direction,
-    w: Weights,
-    contexts_BxGxH: Array,
-    old_BxG: Array,
-    labels_Bx2xA: Array,
-) -> _Gaps:
+def propose(aim: Aim, held: Held, spans_NxTxL: np.ndarray, labels_Nx2xA: np.ndarray) -> Proposals:
+    """Edits to each sentence, labelled with its source and its target styles."""
+    count, open_NxG = len(spans_NxTxL), (spans_NxTxL != NONE).reshape(len(spans_NxTxL), -1)
+    promise_NxG = np.full(open_NxG.shape, -np.inf, np.float32)
+    if open_NxG.any():
+        gaps = _gaps(aim, held, spans_NxTxL, labels_Nx2xA)
+        promise_NxG[open_NxG] = gaps.promise
+    chosen_NxC = _most_promising(promise_NxG)
+    worthy_NxC = np.take_along_axis(promise_NxG, chosen_NxC, 1) > -np.inf
+    phrase = np.full((*chosen_NxC.shape, _FILLERS), NONE)
+    channel, promise = np.full((2, *phrase.shape), -np.inf, np.float32)
+    if worthy_NxC.any():
+        numbers_NxG = open_NxG.cumsum().reshape(count, -1) - 1
+        which = np.take_along_axis(numbers_NxG, chosen_NxC, 1)[worthy_NxC]
+        edits = _fill(aim, held.reader, _Gaps(*(field[which] for field in gaps)))
+        phrase[worthy_NxC], channel[worthy_NxC], promise[worthy_NxC] = edits
+    place, length = np.divmod(chosen_NxC.repeat(_FILLERS, axis=1), LONGEST + 1)
+    return Proposals(place, length, *(x.reshape(count, -1) for x in (phrase, channel, promise)))
+
+
+def _gaps(aim: Aim, held: Held, spans_NxTxL: np.ndarray, labels_Nx2xA: np.ndarray) -> _Gaps:
     """A span is worth editing if it is much likelier in the source style than in the target."""
-    styles = net.style(labels_Bx2xA)
-    source, target = (net.gap_query(contexts_BxGxH, styles[:, n, None, 0]) for n in range(2))
-    length_prior_G = jnp.resize(jnp.log(jnp.array(GAP_CHANCES)), old_BxG.shape[1:])
-    before, after = (net.log_chance(query, old_BxG) - length_prior_G for query in (source, target))
-    after += direction.tilt_P[old_BxG]
+    direction, w = aim.direction, aim.weights
+    rows, places, lengths = np.nonzero(spans_NxTxL != NONE)
+    old, starts = spans_NxTxL[rows, places, lengths], held.data.offsets[rows] + places
+    queries, chances = held.gaps(starts, starts + lengths, old, labels_Nx2xA)
+    before, after = chances.T - np.log(GAP_CHANCES)[lengths]
+    after += direction.tilt_P[old]
     salience = before - after
-    channel = w.salience * salience + w.round_trip * before - direction.removal_cost_P[old_BxG]
-    promise = channel - w.fluency * after + direction.staleness_P[old_BxG]
-    promise = jnp.where((old_BxG == NONE) | (salience < w.threshold), -jnp.inf, promise)
-    return _Gaps(old_BxG, source, target, channel, promise)
+    channel = w.salience * salience + w.round_trip * before - direction.removal_cost_P[old]
+    promise = channel - w.fluency * after + direction.staleness_P[old]
+    return _Gaps(old, queries, channel, np.where(salience < w.threshold, -np.inf, promise))
 
 
-def _most_promising(promise_BxG: Array) -> Array:
+def _most_promising(promise_NxG: np.ndarray) -> np.ndarray:
     """Empty gaps are ranked apart, so that some insertions are always tried."""
-    empty_G = jnp.arange(promise_BxG.shape[1]) % (LONGEST + 1) == 0
-    spans = jax.lax.top_k(jnp.where(empty_G, -jnp.inf, promise_BxG), _SPANS)[1]
-    insertions = jax.lax.top_k(promise_BxG[:, :: LONGEST + 1], _INSERTIONS)[1] * (LONGEST + 1)
-    return jnp.concatenate([spans, insertions], axis=1)
+    empty_G = np.arange(promise_NxG.shape[1]) % (LONGEST + 1) == 0
+    spans = np.argsort(np.where(empty_G, np.inf, -promise_NxG), stable=True)[:, :_SPANS]
+    insertions = np.argsort(-promise_NxG[:, empty_G], stable=True)[:, :_INSERTIONS]
+    return np.concatenate([spans, insertions * (LONGEST + 1)], axis=1)
 
 
-def _filler_scores(direction: Direction, w: Weights, gaps: _Gaps) -> Array:
-    """What each filler adds to each gap's promise, as far as one product can tell: [G, F]."""
-    fillers_F, old_Gx1 = direction.fillers_F, gaps.old[:, None]
-    of_fit = w.fit + w.fluency
-    query = of_fit * gaps.target + w.gain * (gaps.target - gaps.source)
-    likeness = w.likeness * direction.likeness_PxE[gaps.old]
-    scores = product(jnp.concatenate([query, likeness], axis=1), direction.keys_ExF)
-    scores += of_fit * direction.bias_F - direction.insertion_cost_F
+def _fill(aim: Aim, reader: Reader, gaps: _Gaps) -> tuple[np.ndarray, ...]:
+    """Each gap's best phrases, with the channel and the promise of each edit: [G, K].
+
+    Half of the work depends on the old phrase alone, and is done once for each distinct one.
+    """
+    size, lengths_P = reader.sizes.gaps, aim.direction.lengths_P
+    olds, numbers = np.unique(gaps.old, return_inverse=True)
+    parts, order = [], []
+    for start in range(0, len(olds), size):
+        swaps_OxF = _swaps(*aim.on_device, np.resize(olds[start : start + size], size))
+        order.append(rows := np.flatnonzero((start <= numbers) & (numbers < start + size)))
+        best = functools.partial(_best, *aim.on_device, swaps_OxF)
+        parts.append(in_blocks(best, size, numbers[rows] - start, gaps.queries[rows]))
+    back = np.argsort(np.concatenate(order))
+    new, scores, fit = (field[back] for field in joined(parts))
+    scores -= aim.weights.resize * abs(lengths_P[new] - lengths_P[gaps.old, None])
+    channel = scores - aim.weights.fluency * fit  # Judging will see the fluency for itself.
+    return new, gaps.channel[:, None] + channel, gaps.promise[:, None] + scores
+
+
+@jax.jit
+def _swaps(direction: Direction, w: Weights, old_O: Array) -> Array:
+    """What each filler adds to the promise of taking out each phrase, in any gap: [O, F]."""
+    fillers_F, old_Ox1 = direction.fillers_F, old_O[:, None]
+    scores = product(w.likeness * direction.likeness_PxE[old_O], direction.likeness_ExF)
+    scores += (w.fit + w.fluency) * direction.bias_F - direction.insertion_cost_F
     scores += w.gain * direction.tilt_P[fillers_F]
-    scores += sum(w.spelling * (ids[old_Gx1] == ids[fillers_F]) for ids in direction.stems_Px3.T)
-    first, last = (ids[old_Gx1] == ids[fillers_F] for ids in direction.ends_Px2.T)
-    idle = direction.lean_P[fillers_F] < direction.lean_P[old_Gx1] + w.shift
+    scores += sum(w.spelling * (ids[old_Ox1] == ids[fillers_F]) for ids in direction.stems_Px3.T)
+    first, last = (ids[old_Ox1] == ids[fillers_F] for ids in direction.ends_Px2.T)
+    idle = direction.lean_P[fillers_F] < direction.lean_P[old_Ox1] + w.shift
     return jnp.where(first | last | idle, -jnp.inf, scores)
 
 
-def _fill(net: Infiller, direction: Direction, w: Weights, gaps: _Gaps) -> tuple[Array, ...]:
-    """Each gap's best phrases, with the channel and the promise of each edit: [G, K]."""
-    scores, best = top_k(_filler_scores(direction, w, gaps), _FILLERS)
-    new = direction.fillers_F[best]
-    scores -= w.resize * abs(direction.lengths_P[new] - direction.lengths_P[gaps.old][:, None])
-    fit = (net.readout.rows[new] * gaps.target[:, None]).sum(-1) + direction.bias_F[best]
-    channel = scores - w.fluency * fit  # Judging will see the fluency for itself.
-    return new, gaps.channel[:, None] + channel, gaps.promise[:, None] + scores
+@jax.jit
+def _best(
+    direction: Direction, w: Weights, swaps_OxF: Array, old_G: Array, queries_Gx2xE: Array
+) -> tuple[Array, Array, Array]:
+    """Each gap's best fillers, what they add to its promise, and their log-probabilities."""
+    source, target = jnp.unstack(queries_Gx2xE, axis=1)
+    query = (w.fit + w.fluency) * target + w.gain * (target - source)
+    scores, best = top_k(product(query, direction.rows_ExF) + swaps_OxF[old_G], _FILLERS)
+    fit = (direction.rows_FxE[best] * target[:, None]).sum(-1) + direction.bias_F[best]
+    return direction.fillers_F[best], scores, fit

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-import jax
 import numpy as np
 
 from jaxstyle.methods.edit.phrases import LONGEST, NONE, Phrases
 from jaxstyle.methods.edit.proposing import Proposals
+from jaxstyle.methods.edit.reader import joined
 from jaxstyle.methods.words import FREE, INSIDE
 from jaxstyle.nn.batches import ROW_LENGTH
 from jaxstyle.nn.ranking import leaders
@@ -83,7 +83,7 @@ def search(
         np.maximum.at(best, drafts.owner, drafts.score)
         beam = drafts.take(leaders(drafts.owner, drafts.score, effort.beam))
         beam = beam.take(beam.score > best[beam.owner] - effort.slack)
-    drafts = jax.tree.map(lambda *fields: np.concatenate(fields), *found)
+    drafts = joined(found)
     drafts = _distinct(drafts.take(np.argsort(-drafts.score, kind="stable")))
     return drafts.take(leaders(drafts.owner, drafts.score, n))
 
