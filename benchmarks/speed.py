@@ -1,10 +1,11 @@
 """Times training and greedy transfer beside PyTorch. See docs/results/speed.md.
 
-python -m benchmarks.speed --data=CORPUS_FOLDER
+python -m benchmarks.speed --data=CORPUS_FOLDER [--model=MODEL_FOLDER]
 """
 
 import dataclasses
 import functools
+import json
 import statistics
 import time
 import timeit
@@ -15,18 +16,21 @@ import jax
 import numpy as np
 import torch
 
+import jaxstyle
 from benchmarks import records, torch_autoencoder, torch_training
 from benchmarks.curves import Curve, compilation_seconds
 from benchmarks.torch_training import Job
 from experiments import binary
 from jaxstyle import style
+from jaxstyle.methods.ns.method import NS
 from jaxstyle.nn.batches import Encoded, Sampler
 from jaxstyle.nn.codec import SHORTLIST, Codec
 from jaxstyle.nn.linear import compute_dtype
 from jaxstyle.recipes import autoencoder
 from jaxstyle.recipes.word_corpus import WordCorpus
 from jaxstyle.runtime.errors import UserError
-from jaxstyle.text.corpus import read_corpus
+from jaxstyle.text.corpus import Corpus, read_corpus
+from jaxstyle.text.vocabulary import Vocabulary
 from jaxstyle.training import loop
 
 _TORCH_BATCH_SIZES = (128, 512, 2048)
@@ -40,6 +44,7 @@ class Flags:
 
     Attributes:
         data: A corpus folder.
+        model: A model folder. Only transfer is then timed, with its NS method, and only printed.
         out: Where the measurements go.
         epochs: The length of the learning-rate schedule, for every training.
         size: Of the semantic vector and of the word vectors.
@@ -59,6 +64,7 @@ class Flags:
     sentences: int = 20_000
     seed: int = 0
     device: str = "cpu"
+    model: str | None = None
 
 
 def train_ours(data: WordCorpus, flags: Flags) -> tuple[Job, Codec, Curve, float]:
@@ -131,17 +137,23 @@ class Timing:
         )
 
 
-def transfer_task(data: WordCorpus, codec: Codec, count: int) -> tuple[list[str], style.Map]:
+def transfer_task(
+    corpus: Corpus, vocabulary: Vocabulary, codec: Codec, count: int
+) -> tuple[Encoded, style.Map]:
     """Sentences of the first style, and the NS map from it to the second."""
-    names = next(iter(data.corpus.attributes.values()))[:2]
-    texts = [data.corpus.sentences("train", name)[:count] for name in names]
-    source, target = (style.fit(codec.encode(Encoded.from_text(t, data.vocabulary))) for t in texts)
-    return texts[0], style.fit_map(source, target)
+    names = next(iter(corpus.attributes.values()))[:2]
+    data = [Encoded.from_text(corpus.sentences("train", n)[:count], vocabulary) for n in names]
+    return data[0], style.fit_map(*(style.fit(codec.encode(each)) for each in data))
 
 
-def transfer_ours(
-    codec: Codec, sources: Encoded, style_map: style.Map, shortlist: int | None
-) -> Timing:
+def transfer_ours(codec: Codec, sources: Encoded, style_map: style.Map) -> dict[str, Timing]:
+    return {
+        "jaxstyle": _timed(codec, sources, style_map, SHORTLIST),
+        "jaxstyle_whole_vocabulary": _timed(codec, sources, style_map, None),
+    }
+
+
+def _timed(codec: Codec, sources: Encoded, style_map: style.Map, shortlist: int | None) -> Timing:
     jax.clear_caches()  # So that the first pass compiles everything.
     codec = dataclasses.replace(codec)
 
@@ -155,7 +167,7 @@ def transfer_ours(
 def compare_transfer(
     codec: Codec, sources: Encoded, style_map: style.Map, ours: dict[str, Timing]
 ) -> dict[str, Any]:
-    """Times PyTorch at its best precision and batch size, with the weights that we trained."""
+    """Times PyTorch at its best precision and batch size, with our weights."""
     model = torch_autoencoder.Autoencoder(codec.params, codec.module.architecture.backwards)
     few = sources.part(0, _PROBE_SENTENCES)
 
@@ -164,12 +176,10 @@ def compare_transfer(
             torch_autoencoder.transfer, model, data, style_map, precision, size
         )
 
+    # Without instructions for it, bfloat16 is slow even to try.
+    precisions = torch_training.PRECISIONS if compute_dtype() == "bfloat16" else ["float32"]
     precision, size = min(
-        (
-            (precision, size)
-            for precision in torch_training.PRECISIONS
-            for size in _TORCH_BATCH_SIZES
-        ),
+        ((precision, size) for precision in precisions for size in _TORCH_BATCH_SIZES),
         key=lambda choice: min(timeit.repeat(transfer(few, *choice), number=1, repeat=2)),
     )
     theirs = Timing.of(transfer(sources, precision, size))
@@ -187,17 +197,26 @@ def compare_transfer(
     return {"sentences": len(sources), "shortlist": SHORTLIST, **results}
 
 
+def measure_model(folder: str, corpus: Corpus, count: int) -> dict[str, Any]:
+    ns = jaxstyle.load(folder).methods.get("ns")
+    if not isinstance(ns, NS) or ns.codec.module.architecture.cell != "gru":
+        raise UserError(f"{folder} has no NS method on a GRU, which is all that the peer runs.")
+    task = transfer_task(corpus, ns.vocabulary, ns.codec, count)
+    ours = transfer_ours(ns.codec, *task)
+    torch_training.tune_process()  # As the training of its baselines does, in a whole run.
+    return compare_transfer(ns.codec, *task, ours)
+
+
 def measure(flags: Flags) -> dict[str, Any]:
     if min(flags.epochs, flags.size, flags.evaluations, flags.sentences - 1) <= 0:
         raise UserError("epochs, size and evaluations must be above 0, and sentences above 1.")
-    data = WordCorpus.of(read_corpus([flags.data]))
+    corpus = read_corpus([flags.data])
+    if flags.model:
+        return {"transfer": measure_model(flags.model, corpus, flags.sentences)}
+    data = WordCorpus.of(corpus)
     job, codec, curve, compiling = train_ours(data, flags)
-    sentences, style_map = transfer_task(data, codec, flags.sentences)
-    sources = Encoded.from_text(sentences, data.vocabulary)
-    ours = {
-        "jaxstyle": transfer_ours(codec, sources, style_map, SHORTLIST),
-        "jaxstyle_whole_vocabulary": transfer_ours(codec, sources, style_map, None),
-    }
+    sources, style_map = transfer_task(corpus, data.vocabulary, codec, flags.sentences)
+    ours = transfer_ours(codec, sources, style_map)
     training = compare_training(job, curve, compiling, flags.evaluations)
     return {
         "corpus": {
@@ -216,7 +235,10 @@ def main(flags: Flags) -> None:
     jax.config.update("jax_enable_compilation_cache", False)
     if flags.device != "cpu":  # A default device slows every call a little.
         torch.set_default_device(flags.device)
-    print(records.write(flags.out, measure(flags)), end="")
+    results = measure(flags)
+    print(
+        json.dumps(results, indent=2) if flags.model else records.write(flags.out, results).strip()
+    )
 
 
 if __name__ == "__main__":

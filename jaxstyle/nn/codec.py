@@ -2,7 +2,7 @@
 
 import dataclasses
 import functools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import jax
@@ -11,7 +11,7 @@ import numpy as np
 from jax import Array
 
 from jaxstyle import style
-from jaxstyle.nn import decoding
+from jaxstyle.nn import decoding, screening
 from jaxstyle.nn.batches import Batch, Encoded, assemble, by_sentence, in_order
 from jaxstyle.nn.linear import product, transposed
 from jaxstyle.nn.losses import Params
@@ -23,6 +23,8 @@ from jaxstyle.text.vocabulary import END, PAD
 
 SHORTLIST = 1024
 EXTRA_TOKENS = 6  # How much longer than its source an output may grow.
+_SCREENED = 1024  # The sentences that are screened together,
+_OWN_WORDS = 4  # and the rarest words of each that are always scored.
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -41,6 +43,11 @@ class Codec:
     def _on_device(self) -> tuple[Params, Any]:
         variables = jax.device_put({"params": self.params})
         return variables, _tables(self.module, variables)
+
+    @devices.per_device
+    def _tiers(self) -> Callable[[int], screening.Tiers]:
+        readout = self._on_device[0]["params"]["readout"]
+        return functools.cache(functools.partial(screening.tiers, readout))
 
     def encode_batches(
         self, data: Encoded, rows: int | None = None
@@ -71,20 +78,32 @@ class Codec:
     ) -> np.ndarray:
         """Token ids [N, beam, T], best first, after a `move` along a map at some strength.
 
-        Each sentence chooses among its source's words and the `shortlist` most frequent; None is
-        the whole vocabulary. Sentences of like length go together, so that batches stop early.
+        A beam chooses among its source's words and the `shortlist` most frequent. Greedy decoding
+        starts with those and goes on to any others that may beat them, or on an accelerator scores
+        them all, as a `shortlist` of None does.
         """
-        shortlist = min(shortlist or self.module.vocabulary_size, self.module.vocabulary_size)
-        order = np.argsort(sources.lengths, kind="stable")
-        rows = max(8, _rows() // beam)
+        size = self.module.vocabulary_size
+        shortlist = min(shortlist or size, size)
+        if beam == 1 and jax.default_backend() != "cpu":
+            shortlist = size
+        if beam == 1 and shortlist < size:
+            rows, decode = (
+                _SCREENED,
+                functools.partial(_screen, self.module, self._tiers(shortlist)),
+            )
+        else:
+            rows, decode = (
+                max(8, _rows() // beam),
+                functools.partial(_decode, self.module, beam, shortlist),
+            )
+        order = np.argsort(sources.lengths, kind="stable")  # So that batches stop early.
         move = jax.device_put(move)
         parts: list[Array] = []
         for which in np.resize(order, (-(-len(order) // rows), rows)):
             limits = np.minimum(sources.lengths[which] - 1 + EXTRA_TOKENS, MAX_TOKENS)
             limits[len(order) - rows * len(parts) :] = 0
             own = _rare_words(sources.padded(which), shortlist)
-            inputs = (z_NxD[which], limits, own, move)
-            parts.append(_decode(self.module, beam, shortlist, *self._on_device, *inputs))
+            parts.append(decode(*self._on_device, z_NxD[which], limits, own, move))
         return np.concatenate(parts)[np.argsort(order)]
 
     def best(
@@ -107,7 +126,7 @@ def _rows() -> int:
 
 
 def _rare_words(tokens_BxT: np.ndarray, shortlist: int) -> np.ndarray:
-    """Each sentence's distinct words beyond the shortlist, and then padding."""
+    """Each sentence's distinct words beyond the shortlist, rarest first, and then padding."""
     words = -np.sort(-tokens_BxT, axis=1)
     words[(words < shortlist) | (np.diff(words, prepend=-1) == 0)] = PAD
     return -np.sort(-words, axis=1)
@@ -128,6 +147,29 @@ def _classify(module: Any, variables: Params, z: Array) -> Any:
     return jax.tree.map(jax.nn.log_softmax, module.apply(variables, z, method="classify"))
 
 
+def _start(net: Any, z_BxD: Array, move: tuple[style.Map, float] | None) -> Array:
+    return net.start(z_BxD if move is None else jnp.asarray(style.apply(move[0], z_BxD, move[1])))
+
+
+@functools.partial(jax.jit, static_argnums=0)
+def _screen(
+    module: Any,
+    tiers: screening.Tiers,
+    variables: Params,
+    tables: Any,
+    z_BxD: Array,
+    limits_B: Array,
+    own_BxR: Array,
+    move: tuple[style.Map, float] | None,
+) -> Array:
+    def step(state_BxD: Array, tokens_B: Array) -> tuple[Array, Array]:
+        return module.bind(variables).step(state_BxD, look_up(tables[1], tokens_B))
+
+    readout, own_BxR = variables["params"]["readout"], own_BxR[:, :_OWN_WORDS]
+    advance = functools.partial(screening.advance, step, readout, tiers, own_BxR)
+    return decoding.follow(advance, _start(module.bind(variables), z_BxD, move), limits_B)[:, None]
+
+
 @functools.partial(jax.jit, static_argnums=(0, 1, 2))
 def _decode(
     module: Any,
@@ -140,9 +182,7 @@ def _decode(
     own_BxR: Array,
     move: tuple[style.Map, float] | None,
 ) -> Array:
-    if move is not None:
-        z_BxD = jnp.asarray(style.apply(move[0], z_BxD, move[1]))
-    z_BxD = module.bind(variables).start(z_BxD)
+    z_BxD = _start(module.bind(variables), z_BxD, move)
     rows, bias = (variables["params"]["readout"][name] for name in ("rows", "bias"))
     common_HxC, common_bias = transposed(rows[:shortlist]), bias[:shortlist].at[PAD].set(-jnp.inf)
     own_BxRxH, own_bias = rows[own_BxR], jnp.where(own_BxR == PAD, -jnp.inf, bias[own_BxR])

@@ -28,16 +28,25 @@ class Decoder(NamedTuple):
 def greedy(decoder: Decoder, state_BxD: Array, limits_B: Array) -> Array:
     """The likeliest token at each step, [B, T], ended by END after at most `limits_B` tokens."""
 
+    def advance(state_BxD: Array, token_B: Array, _: Array) -> tuple[Array, Array]:
+        state, logits = decoder.step(state_BxD[:, None], token_B[:, None])
+        return state[:, 0], decoder.token(argmax(logits[:, 0])[:, None])[:, 0]
+
+    return follow(advance, state_BxD, limits_B)
+
+
+def follow(advance: Callable[..., tuple[Array, Array]], state_BxD: Array, limits_B: Array) -> Array:
+    """As `greedy`, where `advance(states, tokens, live)` gives the live ones' states and tokens."""
+
     def step(carry: Any) -> Any:
-        t, state, token, ended, tokens = carry
-        state, logits = decoder.step(state, token)
-        token = jnp.where(ended, END, decoder.token(argmax(logits[:, 0])[:, None]))
-        ended = (token == END) | (t + 1 >= limits_B[:, None])
-        return t + 1, state, token, ended, tokens.at[:, t].set(token[:, 0])
+        t, state, token, live, tokens = carry
+        state, token = advance(state, token, live)
+        token = jnp.where(live, token, END)
+        return t + 1, state, token, (token != END) & (t + 1 < limits_B), tokens.at[:, t].set(token)
 
     tokens = jnp.full((len(state_BxD), ROW_LENGTH), END)
-    start = (jnp.int32(0), state_BxD[:, None], tokens[:, :1], limits_B[:, None] < 1, tokens)
-    return jax.lax.while_loop(lambda c: (c[0] < MAX_TOKENS) & ~c[3].all(), step, start)[-1]
+    start = (jnp.int32(0), state_BxD, tokens[:, 0], limits_B > 0, tokens)
+    return jax.lax.while_loop(lambda c: (c[0] < MAX_TOKENS) & c[3].any(), step, start)[-1]
 
 
 def beam(decoder: Decoder, state_BxD: Array, limits_B: Array, width: int) -> tuple[Array, Array]:

@@ -98,3 +98,13 @@ def test_all_systems_learn_and_their_transfers_agree(toy_folders, float32, monke
     assert training["jaxstyle"]["compilation_seconds"] > 0
     for name in ("jaxstyle", "jaxstyle_whole_vocabulary"):
         assert results["transfer"][name]["percent_same_as_pytorch_float32"] >= 99
+
+
+def test_a_given_models_transfer_is_timed_alone(
+    toy_folders, toy_model_folder, float32, monkeypatch
+):
+    monkeypatch.setattr(torch_training, "tune_process", lambda: None)
+    monkeypatch.setattr(speed, "SHORTLIST", 16)
+    flags = speed.Flags(str(toy_folders["tense"]), sentences=100, model=str(toy_model_folder))
+    ((name, results),) = speed.measure(flags).items()
+    assert name == "transfer" and results["jaxstyle"]["percent_same_as_pytorch_float32"] >= 95

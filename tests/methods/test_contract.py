@@ -51,7 +51,9 @@ EXPECTED = {
         weak=1e-5,
         programs=(16, 2),
     ),
-    "edit": Expected("toy_model", {"strength"}, BOTH, adds_styles=True, right=0.95, programs=(17, 0)),
+    "edit": Expected(
+        "toy_model", {"strength"}, BOTH, adds_styles=True, right=0.95, programs=(17, 0)
+    ),
     "ns": Expected("toy_model", {"strength", "beam"}, BOTH, adds_styles=True, right=0.55),
     "adversarial": Expected(
         "adversarial_model", {"beam"}, ("sentiment",), adds_styles=False, right=0.1, moved=0.5
