@@ -5,9 +5,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from experiments.papers.cells import samples
+import numpy as np
+
+from experiments.papers.cells import right_and_wrong, samples
 from experiments.papers.samples import SOURCE
-from experiments.style_matrix import tuning
+from experiments.style_matrix import pretrained, tuning
 from experiments.style_matrix.pictures import MAPS
 from experiments.style_matrix.study import COPY, RECONSTRUCTION
 from jaxstyle.evaluation.scores import SCORES
@@ -29,6 +31,7 @@ _COMPARED = {
     "matrix": "Whole matrix",
 }
 _TASKS = {"tense": "Yelp, tense", "attitude": "Amazon, attitude"}
+_READ = {pretrained.ADD_STYLE: "`add-style`", pretrained.UNGATED: "`add-style`, no gate"}
 
 # The paper's figures, in the order of _SCORES.
 _TABLE_1 = {
@@ -130,6 +133,46 @@ def _figure_3(results: Results) -> list[Row]:
     return list(map(row, results["rates"]))
 
 
+def _pretrained_dev(results: Results) -> list[Row]:
+    rows = []
+    for attribute in _TASKS:
+        by_scale: dict[float, Row] = {}
+        for kind, curve in results[attribute]["dev"].items():
+            for point in curve:
+                empty = {MAPS[each]: "" for each in results[attribute]["dev"]}
+                cell = "{accuracy:.1f} / {bleu:.1f}".format(**point)
+                by_scale.setdefault(point["scale"], empty)[MAPS[kind]] = cell
+        rows += [{"": f"{attribute.title()}, × {n:g}", **by_scale[n]} for n in sorted(by_scale)]
+    return rows
+
+
+def _pretrained_test(results: Results) -> list[Row]:
+    def row(attribute: str, name: str, system: Results) -> Row:
+        cells = {"": f"{attribute.title()}, {MAPS.get(name, name)}", "Scale": "", "Dev": ""}
+        if curve := results[attribute]["dev"].get(name):
+            scales, *scores = ([p[key] for p in curve] for key in ("scale", *_SCORES[:2]))
+            cells["Scale"] = f"{system['scale']:g}"
+            cells["Dev"] = " / ".join(
+                f"{np.interp(system['scale'], scales, y):.0f}" for y in scores
+            )
+        lead = _score(system["lead"], "g_score") if "lead" in system else ""
+        empty = f"{system['scores']['empty']:.1f}"
+        return cells | _scores(system, _SCORES[:3]) | {"G, less mean shift's": lead, "Empty": empty}
+
+    return [row(key, *each) for key in _TASKS for each in results[key]["systems"].items()]
+
+
+def _pretrained_read(results: Results) -> list[Row]:
+    """Right and wrong are there once the sheets have been read."""
+
+    def row(attribute: str, name: str, read: Results) -> Row:
+        label = _READ.get(name) or f"{MAPS[read['kind']]} × {read['scale']:g}"
+        cells = {"": f"{attribute.title()}, {label}", "Unchanged, %": f"{read['unchanged']:.1f}"}
+        return cells | (right_and_wrong(read) if "right" in read else {})
+
+    return [row(key, *each) for key in _TASKS for each in results[key]["read"].items()]
+
+
 def _table_2(results: Results, baselines: Results, paper: Results) -> list[Row]:
     def row(label: str, system: Results, figures: Iterable[float] = ()) -> Row:
         return {"": label, **_chosen(system), **_scores(system), **_paper(figures)}
@@ -198,6 +241,9 @@ def tables(folder: Path = RESULTS) -> dict[tuple[str, str], str]:
         ],
         "table_3": _table_3(found["table_3"]),
         "figure_3": _figure_3(found["figure_3"]),
+        "pretrained_dev": _pretrained_dev(found["pretrained"]),
+        "pretrained_test": _pretrained_test(found["pretrained"]),
+        "pretrained_read": _pretrained_read(found["pretrained"]),
         "table_5": _table_5(found["table_5"]),
         "table_6": _table_6(found["table_6"]),
         "minutes": [
