@@ -25,6 +25,7 @@ _NEGATIONS = frozenset(
 )
 _APART = 0.25  # Two sides differ in an attribute if their shares of a style are this far apart.
 _ALONE = 0.9  # A lone style needs this share: a classifier leans one way on any unfamiliar text.
+_OPPOSITE = 0.6  # This far apart, they are as good as the attribute's own styles.
 _SENTENCE_TURN, _PHRASE_TURN = 0.7, 0.9  # The change in a style's probability that is a reversal.
 
 
@@ -74,6 +75,18 @@ def kept(profiles: Mapping[str, Profile], source: str, target: str) -> Kept | No
     # A negation can carry an attribute such as sentiment, but never a tense.
     negating |= any(not verbs.is_tense(trained[name]) for name in trained.keys() - same.keys())
     return Kept(not negating, same)
+
+
+def implied(profiles: Mapping[str, Profile], source: str, target: str) -> list[tuple[str, str]]:
+    """The changes of trained style that the way between two added styles amounts to."""
+    before, after = (profiles.get(name, {}).get("shares", {}) for name in (source, target))
+    found = []
+    for name, own in (before | after).items():
+        gains = {s: after.get(name, {}).get(s, 0) - before.get(name, {}).get(s, 0) for s in own}
+        ranked = sorted(own, key=gains.__getitem__)
+        if max(map(abs, gains.values())) >= (_OPPOSITE if before and after else _ALONE):
+            found.append((ranked[0], ranked[-1]))
+    return found
 
 
 def faithful(

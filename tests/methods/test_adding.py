@@ -96,6 +96,30 @@ def test_what_is_kept_follows_from_how_the_sides_differ(sides, negations, attrib
     assert (kept.negations, list(kept.attributes)) == (negations, attributes)
 
 
+@pytest.mark.parametrize(
+    ("sides", "ways"),
+    [
+        ({"a": profile(0, 0.05), "b": profile(0, 0.9)}, [("negative", "positive")]),
+        ({"a": profile(0, 0.3, past=0.1), "b": profile(0, 0.7, past=0.95)}, [("present", "past")]),
+        ({"a": profile(0, 0.95)}, [("positive", "negative")]),
+        ({"b": profile(0, 0.95)}, [("negative", "positive")]),
+        ({"b": profile(0, 0.8)}, []),
+        ({}, []),
+    ],
+)
+def test_opposite_examples_imply_a_change_of_trained_style(sides, ways):
+    assert meaning.implied(sides, "a", "b") == ways
+
+
+def test_an_added_style_that_is_a_trained_one_by_another_name_is_not_held_back(starter):
+    then = each_noun("the {} was good .", "we loved the {} .", "they had {} .", "my {} seemed ok .")
+    now = each_noun("the {} is good .", "we love the {} .", "they have {} .", "my {} seems ok .")
+    model = starter.add_styles({"then": then, "now": now})
+    texts = ["we loved the bread .", "they had good coffee .", "the owner seemed happy ."]
+    expected = ["we love the bread .", "they have good coffee .", "the owner seems happy ."]
+    assert model.transfer(texts, "now", source="then", min_quality=0) == expected
+
+
 def test_a_lone_style_on_another_subject_is_poor_and_owns_no_unknown_word(
     starter, monkeypatch, capsys
 ):

@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import itertools
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 import jax
 import numpy as np
 
+from jaxstyle.methods import meaning
 from jaxstyle.methods.edit import (
     direction,
     evidence,
@@ -24,7 +26,15 @@ from jaxstyle.methods.edit.infiller import Architecture, Gaps, Infiller
 from jaxstyle.methods.edit.phrases import EMPTY, LONGEST, Phrases
 from jaxstyle.methods.edit.reader import Held, Reader, parts
 from jaxstyle.methods.edit.search import Effort, search
-from jaxstyle.methods.interface import BACKGROUND, Evidence, Move, Options, Outcome, Sentence
+from jaxstyle.methods.interface import (
+    BACKGROUND,
+    Evidence,
+    Move,
+    Options,
+    Outcome,
+    Profile,
+    Sentence,
+)
 from jaxstyle.methods.word_evidence import Seen
 from jaxstyle.methods.words import Ids, Read, WordMethod, Words, by_words
 from jaxstyle.nn import shapes
@@ -46,6 +56,7 @@ class Editor(WordMethod):
         likeness_PxE: Unit vectors; phrases that could stand for one another are close.
         overrides: Replaces some `Weights`, for experiments. It is not stored.
         reader: Only in the copy that makes one call's rewrites, whose passes share its memory.
+        profiles: Those of the added styles, in the same copy.
     """
 
     options = frozenset(["strength"])
@@ -60,6 +71,7 @@ class Editor(WordMethod):
     overrides: Mapping[str, float] = dataclasses.field(default_factory=dict)
     effort: Effort = Effort()  # noqa: RUF009 - immutable
     reader: Reader | None = None
+    profiles: Mapping[str, Profile] = dataclasses.field(default_factory=dict)
 
     @devices.per_device
     def _network(self) -> tuple[Infiller, Params, Any]:
@@ -84,7 +96,7 @@ class Editor(WordMethod):
         """As many sentences at a time as the reader can remember, with all of their rewrites."""
         lengths_N = np.array([len(each.tokens) + 1 for each in sentences])
         reader = Reader(*self._network, lengths_N.sum())
-        own, outcomes = dataclasses.replace(self, reader=reader), []
+        own, outcomes = dataclasses.replace(self, reader=reader, profiles=options.profiles), []
         for rows in parts(lengths_N, reader.sizes.tokens):
             reader.forget()
             outcomes += WordMethod.rewrite(own, sentences[rows], moves, options)
@@ -125,12 +137,14 @@ class Editor(WordMethod):
 
     def _labels(self, read: Read, source: str, target: str) -> np.ndarray:
         """Each sentence's style in every trained attribute, before and after: [N, 2, A]."""
-        head = next((n for n, styles in enumerate(self.heads) if target in styles), None)
+        trained = any(target in styles for styles in self.heads)
+        ways = [(source, target)] if trained else meaning.implied(self.profiles, source, target)
         labels_Nx2xA = np.zeros((len(read.data), 2, len(self.heads)), np.int32)
-        if head is None or len(self.heads) > 1:  # Other attributes stay as they are.
+        if len(ways) < len(self.heads):  # Other attributes stay as they are.
             labels_Nx2xA[:] = np.stack([each.argmax(1) for each in self._trained(read)], 1)[:, None]
-        if head is not None:
-            labels_Nx2xA[:, :, head] = [self.heads[head].index(name) for name in (source, target)]
+        for (head, styles), way in itertools.product(enumerate(self.heads), ways):
+            if way[1] in styles:
+                labels_Nx2xA[:, :, head] = list(map(styles.index, way))
         return labels_Nx2xA
 
     def _fits(self, read: Read, source: str, target: str) -> np.ndarray:
