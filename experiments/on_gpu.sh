@@ -32,6 +32,7 @@ stars=--yelp_stars="$data/yelp_stars"
 for binary in figures_1_2 table_1 table_3; do paper style_matrix $binary "${yelp[@]}" "$stars"; done
 for binary in table_5 table_4; do paper style_matrix $binary "${yelp[@]}" "${amazon[@]}"; done
 paper style_matrix table_6 "${yelp[@]}" "${amazon[@]}" "$stars"
+paper style_matrix pretrained "${yelp[@]}"  # It needs BART, and ends by asking for a reading.
 paper style_matrix figure_3 --data="$data/yelp"
 for corpus in yelp amazon; do
     for binary in table_2.$corpus appendix.$corpus baselines; do

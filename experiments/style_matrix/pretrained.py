@@ -125,7 +125,7 @@ def _tested(maps: TokenMaps, final: Trial, scales: Mapping[str, float]) -> Resul
 def _added(
     model: str | None, examples: Mapping[str, list[str]], sources: Outputs
 ) -> dict[str, list[str]]:
-    """By `add-style` with its gate and, like the maps, without. Its trained styles take no part."""
+    """By `add-style` with its gate and, like the maps, without."""
     new = add_style.learner(jaxstyle.load(model)).add_styles(
         {f"new_{name}": own for name, own in examples.items()}
     )
