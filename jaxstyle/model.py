@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Literal
 
-from jaxstyle.methods import METHODS, adding, gate, guard, moves, rewriting
+from jaxstyle.methods import METHODS, adding, gate, moves, rewriting
 from jaxstyle.methods.interface import Method, Move, Options
 from jaxstyle.methods.parts import StoredMethods
 from jaxstyle.methods.results import Brief, Rewrite
@@ -89,7 +89,6 @@ class Model:
             raise UserError("Give one of to, flip and targets.")
         options = Options(strength, beam, max(n_best, 1), adding.profiles(self))
         patterns = None if protect is False else protection.compiled(protect)
-        cut = guard.pieces if flip is None else rewriting.cutting_once()
 
         def towards(texts: list[str], to: moves.Names) -> list[Rewrite]:
             name = self.method_for(to, source, method)
@@ -99,7 +98,7 @@ class Model:
                     raise UserError(f"The {name} method has no {option} to set.")
             bar = bar if min_quality is None else bar._replace(min_quality=min_quality)
             brief = Brief(name, moves.between(self.attributes, source, to), bar, n_best)
-            return rewriting.rewrite(chosen, texts, brief, options, patterns, cut)
+            return rewriting.rewrite(chosen, texts, brief, options, patterns)
 
         if to is not None:
             return towards(texts, to)
@@ -111,19 +110,14 @@ class Model:
         other = opposites(self.attributes, str(flip))
         for style in other:
             towards([], style)
-        return flipped(towards, texts, self._classify(texts, style, method, cut), other)
+        return flipped(towards, texts, self.classify(texts, style, method), other)
 
     def classify(self, texts: Iterable[str], like: str, method: str | None = None) -> list[str]:
         """Each text's likeliest style, among those of the attribute that has the style `like`."""
-        return self._classify(checked(texts), like, method, guard.pieces)
-
-    def _classify(
-        self, texts: list[str], like: str, method: str | None, cut: rewriting.Cut
-    ) -> list[str]:
         styles = moves.between(self.attributes, None, like)[0].styles
         ways = [Move(styles, None, style) for style in styles]  # A method may go only one way.
         name = self._first(method, lambda each: any(map(each.can, ways)), f"to {like}")
-        return rewriting.classify(self.methods[name], texts, styles, cut)
+        return rewriting.classify(self.methods[name], checked(texts), styles)
 
     def method_for(
         self,

@@ -1,7 +1,6 @@
 """Runs a method over whole texts, on every host and device."""
 
 import contextlib
-import functools
 import gc
 import itertools
 import re
@@ -16,14 +15,6 @@ from jaxstyle.runtime import devices, hosts
 from jaxstyle.runtime.errors import Unavailable
 
 _CHUNK = 4096  # Pieces rewritten together, which bounds the memory.
-_KEPT_TEXTS = 16384
-
-Cut = Callable[[str, int, tuple[re.Pattern[str], ...] | None], list[guard.Piece]]
-
-
-def cutting_once() -> Cut:
-    """`guard.pieces`, for a call that goes over its texts twice."""
-    return functools.lru_cache(_KEPT_TEXTS)(guard.pieces)
 
 
 def rewrite(
@@ -32,13 +23,12 @@ def rewrite(
     brief: Brief,
     options: Options,
     patterns: Sequence[re.Pattern[str]] | None,
-    cut: Cut = guard.pieces,
 ) -> list[Rewrite]:
     """Each text's result. With `patterns` of None, nothing is protected."""
 
     def work(part: list[str]) -> list[Rewrite]:
         results = []
-        for chunk in _chunks(part, method.max_tokens, patterns, cut):
+        for chunk in _chunks(part, method.max_tokens, patterns):
             pieces = [piece for _, own in chunk for piece in own]
             outcomes = iter(guard.rewrite(method, pieces, brief.moves, options))
             for raw, own in chunk:
@@ -61,10 +51,10 @@ def unavailable(method: Method) -> str | None:
     return next(filter(None, hosts.gather(opened)), None)
 
 
-def classify(method: Method, texts: list[str], styles: tuple[str, ...], cut: Cut) -> list[str]:
+def classify(method: Method, texts: list[str], styles: tuple[str, ...]) -> list[str]:
     """Each text's likeliest style, by all of its sentences."""
     found = []
-    for chunk in _chunks(texts, method.max_tokens, (), cut):
+    for chunk in _chunks(texts, method.max_tokens, ()):
         sentences = [piece.sentence for _, own in chunk for piece in own]
         totals_NxS = np.zeros((len(chunk), len(styles)))
         if sentences:
@@ -75,12 +65,11 @@ def classify(method: Method, texts: list[str], styles: tuple[str, ...], cut: Cut
 
 
 def _chunks(
-    texts: Iterable[str], max_tokens: int, patterns: Sequence[re.Pattern[str]] | None, cut: Cut
+    texts: Iterable[str], max_tokens: int, patterns: Sequence[re.Pattern[str]] | None
 ) -> Iterator[list[tuple[str, list[guard.Piece]]]]:
-    protected = None if patterns is None else tuple(patterns)
     chunk, size = [], 0
     for raw in texts:
-        chunk.append((raw, cut(raw, max_tokens, protected)))
+        chunk.append((raw, guard.pieces(raw, max_tokens, patterns)))
         size += len(chunk[-1][1])
         if size >= _CHUNK:
             yield chunk

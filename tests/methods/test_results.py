@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import jaxstyle
-from jaxstyle.methods import gate, guard
+from jaxstyle.methods import gate
 from jaxstyle.methods.interface import Outcome, Version
 from jaxstyle.runtime.errors import Unavailable, UserError
 from jaxstyle.text.edits import Edit
@@ -91,13 +91,6 @@ def test_a_text_that_is_said_to_need_a_change_is_never_already():
     given = model().rewrite(texts, "positive", source="negative")
     assert [each.status for each in given] == ["failed", "rewritten", "already"]
     assert model().rewrite(texts, "positive")[0].status == "already"
-
-
-def test_a_flip_cuts_each_text_once(monkeypatch):
-    cut, pieces = [], guard.pieces
-    monkeypatch.setattr(guard, "pieces", lambda raw, *more: cut.append(raw) or pieces(raw, *more))
-    model().rewrite(["So bad.", "So good.", "We left."], flip="sentiment")
-    assert cut == ["So bad.", "So good.", "We left."]
 
 
 def test_a_flip_goes_back_where_the_guess_was_wrong_and_fails_with_nothing_to_flip():
