@@ -77,16 +77,21 @@ def kept(profiles: Mapping[str, Profile], source: str, target: str) -> Kept | No
     return Kept(not negating, same)
 
 
-def implied(profiles: Mapping[str, Profile], source: str, target: str) -> list[tuple[str, str]]:
-    """The changes of trained style that the way between two added styles amounts to."""
-    before, after = (profiles.get(name, {}).get("shares", {}) for name in (source, target))
+def implied(profiles: Mapping[str, Profile], source: str, target: str) -> tuple[str, str] | None:
+    """The change of trained style that the way between two added styles amounts to, if any.
+
+    Examples often share a tense by the way, so any other attribute comes first. Those of a lone
+    style have nothing to show what is by the way, and imply none.
+    """
+    if not {source, target} <= profiles.keys():
+        return None
     found = []
-    for name, own in (before | after).items():
-        gains = {s: after.get(name, {}).get(s, 0) - before.get(name, {}).get(s, 0) for s in own}
-        ranked = sorted(own, key=gains.__getitem__)
-        if max(map(abs, gains.values())) >= (_OPPOSITE if before and after else _ALONE):
-            found.append((ranked[0], ranked[-1]))
-    return found
+    for name, before in profiles[source]["shares"].items():
+        gains = {style: profiles[target]["shares"][name][style] - before[style] for style in before}
+        way = min(gains, key=gains.__getitem__), max(gains, key=gains.__getitem__)
+        if gains[way[1]] >= _OPPOSITE:
+            found.append((not verbs.is_tense(way), gains[way[1]], way))
+    return max(found)[-1] if found else None
 
 
 def faithful(

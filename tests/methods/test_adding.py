@@ -97,18 +97,16 @@ def test_what_is_kept_follows_from_how_the_sides_differ(sides, negations, attrib
 
 
 @pytest.mark.parametrize(
-    ("sides", "ways"),
+    ("sides", "way"),
     [
-        ({"a": profile(0, 0.05), "b": profile(0, 0.9)}, [("negative", "positive")]),
-        ({"a": profile(0, 0.3, past=0.1), "b": profile(0, 0.7, past=0.95)}, [("present", "past")]),
-        ({"a": profile(0, 0.95)}, [("positive", "negative")]),
-        ({"b": profile(0, 0.95)}, [("negative", "positive")]),
-        ({"b": profile(0, 0.8)}, []),
-        ({}, []),
+        ({"a": profile(0, 0.1, past=1), "b": profile(0, 0.9, past=0)}, ("negative", "positive")),
+        ({"a": profile(0, 0.3, past=0.1), "b": profile(0, 0.7, past=0.95)}, ("present", "past")),
+        ({"a": profile(0, 0.3), "b": profile(0, 0.7)}, None),
+        ({"b": profile(0, 0.99, past=0.01)}, None),
     ],
 )
-def test_opposite_examples_imply_a_change_of_trained_style(sides, ways):
-    assert meaning.implied(sides, "a", "b") == ways
+def test_only_opposite_examples_imply_a_change_of_trained_style(sides, way):
+    assert meaning.implied(sides, "a", "b") == way
 
 
 def test_an_added_style_that_is_a_trained_one_by_another_name_is_not_held_back(starter):

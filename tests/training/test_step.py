@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import jaxstyle
-from jaxstyle.methods.edit import judging, network, proposing
+from jaxstyle.methods.edit import memory, network, proposing
 from jaxstyle.nn import codec
 from jaxstyle.recipes import assembly, autoencoder
 from jaxstyle.training import step
@@ -80,8 +80,11 @@ def test_the_transfer_steps_lower_for_tpu(toy_model_folder, monkeypatch):
 
         return call
 
-    steps = {codec: "_tables _encode _classify _decode", network: "prepare classify"}
-    steps |= {judging: "judge", proposing: "propose"}
+    steps = {
+        codec: "_tables _encode _classify _decode",
+        network: "prepare classify next_chances gaps",
+    }
+    steps |= {memory: "_grown", proposing: "_swaps _best"}
     for module, names in steps.items():
         for name in names.split():
             monkeypatch.setattr(module, name, exporting(name, getattr(module, name)))

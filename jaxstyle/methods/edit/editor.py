@@ -2,7 +2,6 @@
 
 import dataclasses
 import functools
-import itertools
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
@@ -137,14 +136,13 @@ class Editor(WordMethod):
 
     def _labels(self, read: Read, source: str, target: str) -> np.ndarray:
         """Each sentence's style in every trained attribute, before and after: [N, 2, A]."""
-        trained = any(target in styles for styles in self.heads)
-        ways = [(source, target)] if trained else meaning.implied(self.profiles, source, target)
+        source, target = meaning.implied(self.profiles, source, target) or (source, target)
+        head = next((n for n, styles in enumerate(self.heads) if target in styles), None)
         labels_Nx2xA = np.zeros((len(read.data), 2, len(self.heads)), np.int32)
-        if len(ways) < len(self.heads):  # Other attributes stay as they are.
+        if head is None or len(self.heads) > 1:  # Other attributes stay as they are.
             labels_Nx2xA[:] = np.stack([each.argmax(1) for each in self._trained(read)], 1)[:, None]
-        for (head, styles), way in itertools.product(enumerate(self.heads), ways):
-            if way[1] in styles:
-                labels_Nx2xA[:, :, head] = list(map(styles.index, way))
+        if head is not None:
+            labels_Nx2xA[:, :, head] = [self.heads[head].index(name) for name in (source, target)]
         return labels_Nx2xA
 
     def _fits(self, read: Read, source: str, target: str) -> np.ndarray:
