@@ -25,7 +25,7 @@ def samples(by_style: Mapping[str, Mapping[str, list[str]]], labels: Mapping[str
     return str(tabulate(rows, ["", "Sentence"], "pipe", disable_numparse=True))
 
 
-def right_and_wrong(shares: dict[str, Any]) -> dict[str, str]:
+def right_and_wrong(shares: Mapping[str, Any]) -> dict[str, str]:
     """A blind reading's two columns."""
     return {
         f"{k.capitalize()}, %": ranged(shares[k], shares[f"{k}_interval"], ".1f")

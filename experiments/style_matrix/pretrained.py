@@ -89,7 +89,7 @@ def scale_at(accuracy: float, curve: search.Tried) -> float:
 
 def _sources(corpus: Corpus, split: str, stop: int | None, start: int = 0) -> Outputs:
     directions = itertools.permutations(corpora.styles(corpus))
-    found = {each: corpus.sentences(split, each[0])[start:stop] for each in directions}
+    found = {(a, b): corpus.sentences(split, a)[start:stop] for a, b in directions}
     if not all(found.values()):
         raise UserError(f"Each style needs more than {start} {split} sentences, and some to use.")
     return found
@@ -187,7 +187,7 @@ def run(flags: Flags) -> Results:
     own, start, found = Study(flags), time.monotonic(), corpora.read(flags)
     coder, folder = Autoencoder(base.find(flags.base)), own.folder(NAME)
     results: Results = {"settings": own.settings, "base": coder.base.name.sha256}
-    items = {}
+    items: dict[tuple[str, str], list[reading.Item]] = {}
     for attribute, corpus in {"tense": found["yelp_tense"], "attitude": found["yelp"]}.items():
         accuracy = getattr(flags, f"{attribute}_accuracy")
         results[attribute], read = _attribute(flags, coder, corpus, accuracy)

@@ -35,7 +35,7 @@ class Autoencoder:
         tokens = [np.array(self.base.speller.source(text).tokens, np.int32) for text in texts]
         if any(len(each) > MAX_TOKENS - SPARE for each in tokens):
             raise UserError(f"A sentence has over {MAX_TOKENS - SPARE} of BART's tokens.")
-        states = {}
+        states: dict[int, np.ndarray] = {}
         for rows, tokens_BxS, real_BxS in _batches(tokens):
             places_S = np.arange(tokens_BxS.shape[1])
             x = _start(self._net, "encoder", self._weights, tokens_BxS, places_S)
@@ -48,7 +48,7 @@ class Autoencoder:
 
     def decode(self, states: Sequence[np.ndarray]) -> list[list[int]]:
         """Each sentence's likeliest token at every step, between BEGIN and END."""
-        written = {}
+        written: dict[int, list[int]] = {}
         for rows, memory_BxSxD, real_BxS in _batches(states):
             tokens_BxT = self._greedy(memory_BxSxD.astype(np.float32), real_BxS)
             written |= {
@@ -94,9 +94,9 @@ def _batches(items: Sequence[np.ndarray]) -> Iterator[tuple[np.ndarray, np.ndarr
     order = np.argsort([-len(each) for each in items], kind="stable")
     for start in range(0, len(items), _ROWS):
         rows = np.resize(order[start : start + _ROWS], _ROWS)
-        lengths_B = np.array([len(items[n]) for n in rows])
+        lengths_B = np.array([len(items[n]) for n in rows.tolist()])
         width = lengths_B.max() + -lengths_B.max() % _WIDTH_STEP
-        real_BxS, flat = np.arange(width) < lengths_B[:, None], [items[n] for n in rows]
+        real_BxS, flat = np.arange(width) < lengths_B[:, None], [items[n] for n in rows.tolist()]
         padded = np.zeros((_ROWS, width, *flat[0].shape[1:]), flat[0].dtype)
         padded[real_BxS] = np.concatenate(flat)
         yield rows, padded, real_BxS
@@ -135,7 +135,7 @@ def _decoder_layer(
     earlier_1x1xT = (jnp.arange(cache[0].shape[1]) <= place)[None, None]
     x_Bx1xD = layer(
         x_Bx1xD,
-        lambda queries: kernels.attend(queries, *cache, earlier_1x1xT),
+        lambda queries: kernels.attend(queries, cache[0], cache[1], earlier_1x1xT),
         lambda queries: kernels.attend(queries, *source, real_BxS[:, None]),
     )
     return x_Bx1xD, cache

@@ -86,15 +86,19 @@ class Editor(WordMethod):
             self._kept[key] = build(*arguments)
         return self._kept[key]
 
+    def _reader(self, tokens: int) -> Reader:
+        module, params, tables = self._network
+        return Reader(module, params, tables, tokens)
+
     def _map(self, work: Callable[..., Any], data: Encoded, *columns: np.ndarray) -> Any:
-        return (self.reader or Reader(*self._network, len(data.ids))).map(work, data, *columns)
+        return (self.reader or self._reader(len(data.ids))).map(work, data, *columns)
 
     def rewrite(
         self, sentences: Sequence[Sentence], moves: Sequence[Move], options: Options
     ) -> list[Outcome]:
         """As many sentences at a time as the reader can remember, with all of their rewrites."""
         lengths_N = np.array([len(each.tokens) + 1 for each in sentences])
-        reader = Reader(*self._network, lengths_N.sum())
+        reader = self._reader(lengths_N.sum())
         own, outcomes = dataclasses.replace(self, reader=reader, profiles=options.profiles), []
         for rows in parts(lengths_N, reader.sizes.tokens):
             reader.forget()

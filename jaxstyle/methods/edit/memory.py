@@ -26,9 +26,9 @@ class Memory:
     Node 0 is the empty run. When it is full, it forgets all that came before the present call.
     """
 
-    def __init__(self, kernels: Gates, bias: Array, table: Gates, capacity: int, block: int):
-        self._cell, self._capacity, self._block = (kernels, bias, table), capacity, block
-        self.states_CxH = jnp.zeros((1 + capacity + block, len(bias)))
+    def __init__(self, cell: tuple[Gates, Array, Gates], capacity: int, block: int):
+        self._cell, self._capacity, self._block = cell, capacity, block
+        self.states_CxH = jnp.zeros((1 + capacity + block, len(cell[1])))
         self.forget()
 
     def forget(self) -> None:
@@ -63,7 +63,7 @@ class Memory:
         keys_C[depths[0] : depths[-1]] = list(itertools.islice(self._nodes, depths[0], None))
         links_2xC = np.array(np.divmod(keys_C, 1 << _WORD_BITS), np.int32)
         starts = [n for own in itertools.pairwise(depths) for n in range(*own, self._block)]
-        starts_S = np.resize(np.int32(starts), self._capacity // self._block + ROW_LENGTH)
+        starts_S = np.resize(np.array(starts, np.int32), self._capacity // self._block + ROW_LENGTH)
         plan = links_2xC, starts_S, len(starts)
         self.states_CxH = _grown(self._block, self.states_CxH, self._cell, *plan)
 
@@ -78,7 +78,8 @@ def _grown(
 
     def step(n: Array, states_CxH: Array) -> Array:
         parents, words = jax.lax.dynamic_slice_in_dim(links_2xC, starts_S[n], block, axis=1)
-        new, _ = gru_step(kernels, bias, *look_up((states_CxH,), parents), look_up(table, words))
+        (before,) = look_up((states_CxH,), parents)
+        new, _ = gru_step(kernels, bias, before, look_up(table, words))
         return jax.lax.dynamic_update_slice_in_dim(states_CxH, new, starts_S[n], axis=0)
 
     return jax.lax.fori_loop(0, count, step, states_CxH)

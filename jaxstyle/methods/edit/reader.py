@@ -67,7 +67,7 @@ class Reader:
     def __init__(self, module: Infiller, params: Params, tables: Any, tokens: int):
         self.module, self.params = module, params
         self.sizes = sizes = FEW if tokens <= FEW.tokens - ROW_LENGTH else MANY
-        self.memories = [Memory(*cell, sizes.capacity, sizes.steps) for cell in tables]
+        self.memories = [Memory(cell, sizes.capacity, sizes.steps) for cell in tables]
 
     def forget(self) -> None:
         for memory in self.memories:
