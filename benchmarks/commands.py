@@ -56,7 +56,8 @@ def _scored(inputs: Inputs) -> list[str]:
 
 def evaluation(inputs: Inputs) -> Iterator[Command]:
     arguments = ["evaluate", *_scored(inputs), f"--report={inputs.folder}/report.html"]
-    yield Command("`evaluate --report`", len(inputs.corpus.test), arguments)
+    for name in ("`evaluate --report`, the first time", "`evaluate --report`"):
+        yield Command(name, len(inputs.corpus.test), arguments)
 
 
 def paired_evaluation(inputs: Inputs) -> Iterator[Command]:

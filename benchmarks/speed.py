@@ -5,7 +5,6 @@ python -m benchmarks.speed --data=CORPUS_FOLDER [--model=MODEL_FOLDER]
 
 import dataclasses
 import functools
-import json
 import statistics
 import time
 import timeit
@@ -44,8 +43,8 @@ class Flags:
 
     Attributes:
         data: A corpus folder.
-        model: A model folder. Only transfer is then timed, with its NS method, and only printed.
-        out: Where the measurements go.
+        model: A model folder. Only transfer is then timed, with its NS method.
+        out: Where the measurements go; by default speed.json, or with a model transfer_speed.json.
         epochs: The length of the learning-rate schedule, for every training.
         size: Of the semantic vector and of the word vectors.
         backwards: The encoder reads from the last word to the first.
@@ -56,7 +55,7 @@ class Flags:
     """
 
     data: str
-    out: str = "experiments/results/speed.json"
+    out: str | None = None
     epochs: float = 1.0
     size: int = autoencoder.Settings.size
     backwards: bool = autoencoder.Settings.backwards
@@ -143,7 +142,8 @@ def transfer_task(
     """Sentences of the first style, and the NS map from it to the second."""
     names = next(iter(corpus.attributes.values()))[:2]
     data = [Encoded.from_text(corpus.sentences("train", n)[:count], vocabulary) for n in names]
-    return data[0], style.fit_map(*(style.fit(codec.encode(each)) for each in data))
+    source, target = (style.fit(codec.encode(each)) for each in data)
+    return data[0], style.fit_map(source, target)
 
 
 def transfer_ours(codec: Codec, sources: Encoded, style_map: style.Map) -> dict[str, Timing]:
@@ -235,10 +235,8 @@ def main(flags: Flags) -> None:
     jax.config.update("jax_enable_compilation_cache", False)
     if flags.device != "cpu":  # A default device slows every call a little.
         torch.set_default_device(flags.device)
-    results = measure(flags)
-    print(
-        json.dumps(results, indent=2) if flags.model else records.write(flags.out, results).strip()
-    )
+    out = flags.out or f"experiments/results/{'transfer_' * bool(flags.model)}speed.json"
+    print(records.write(out, measure(flags)).strip())
 
 
 if __name__ == "__main__":

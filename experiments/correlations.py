@@ -48,7 +48,8 @@ class Flags:
 
 def _measures(measurer: Measurer, outputs: list[str], lexicon: Set[str]) -> Measures:
     listed = content_cosine(measurer.sources, outputs, measurer.judges.vectors, lexicon)
-    found = measurer.full(outputs) | {_LISTED: listed}
+    found = measurer.full(outputs) | measurer.joint(outputs, measurer.judges.joint)
+    found[_LISTED] = listed
     return {name: values.reshape(len(outputs), -1).astype(float) for name, values in found.items()}
 
 
@@ -69,12 +70,11 @@ def _spearman(scores: Mapping[str, np.ndarray], ratings_N: np.ndarray) -> dict[s
 
 
 def measure(judges: Judges, folder: pathlib.Path, lexicon: Set[str]) -> dict[str, Any]:
-    rated = list(human_ratings.mir(folder, held_out=True))
+    rated = list(human_ratings.mir(folder, half=True))
     measures = _joined(
         [_measures(Measurer(judges, r.direction, r.sources), r.outputs, lexicon) for r in rated]
     )
     ratings = _joined([each.ratings for each in rated])
-    ratings["all three"] = np.prod([(each - 1) / 4 for each in ratings.values()], axis=0)
     scores = _scores(measures)
     columns = {aspect.capitalize(): _spearman(scores, each) for aspect, each in ratings.items()}
     counts = {aspect: int(np.isfinite(each).sum()) for aspect, each in ratings.items()}
@@ -104,6 +104,7 @@ def measure(judges: Judges, folder: pathlib.Path, lexicon: Set[str]) -> dict[str
         columns[heading], counts[name] = _spearman(similarities, joined["rating"]), len(first)
     return {
         "judges": judges.digest,
+        "adapter": judges.joint.digest,
         "rated": counts,
         "first_rater_with_others": agreement,
         "spearman": columns,

@@ -86,8 +86,8 @@ def run(flags: Flags) -> dict[str, Any]:
     model, judges = trained(flags, WordCorpus.of(corpus)), Judges(corpus)
 
     def scores(systems: dict[str, Any], split: str, limit: int | None = None) -> dict[str, Any]:
-        options: dict[str, Any] = {"baselines": False, "resamples": 0, "judges": judges}
-        return evaluate(corpus, systems, split=split, limit=limit, **options).scores
+        options: dict[str, Any] = {"baselines": False, "resamples": 0, "joint": False}
+        return evaluate(corpus, systems, split=split, limit=limit, judges=judges, **options).scores
 
     split = corpus.final_split
     curve = {

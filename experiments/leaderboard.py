@@ -11,21 +11,24 @@ import json
 import pathlib
 from typing import Any
 
+import jaxstyle
 from experiments import binary
 from experiments.scoring import cheats
 from jaxstyle.cli.evaluate import named_systems
-from jaxstyle.evaluation import Judges, evaluate, report, tables
-from jaxstyle.evaluation.task import Outputs
+from jaxstyle.evaluation import evaluate, report, tables
+from jaxstyle.evaluation.task import Outputs, Task
 from jaxstyle.runtime.cache import enable_compilation_cache
 from jaxstyle.runtime.errors import UserError
-from jaxstyle.text.corpus import read_corpus
+from jaxstyle.text.corpus import Corpus, read_corpus
 
 CORPORA = ("yelp", "amazon")
 YARDSTICK = "DualRL"  # The published system that every cheat must rank below.
 TOLERANCE = 0.5
+# What each of the starter's methods learnt from, beside unpaired text.
+USED = {"seq2seq": "pretraining and pairs", "edit": "no pretraining", "ns": "no pretraining"}
 
-_USUAL = ("accuracy", "bleu", "g_score", "mean", "reference_bleu", "content", "perplexity")
-_PARTS = ("joint_style", "joint_content", "joint_fluency", "stale", "unchanged")
+_PARTS = ("joint_style", "joint_content", "joint_fluency", "unchanged")
+_USUAL = ("accuracy", "bleu", "g_score", "mean", "reference_bleu", "content", "perplexity", "stale")
 _CAUSE = (
     "The GST outputs split the corpus's num_num and num_extend into three tokens. We join them "
     "again; in that script they never match the sources."
@@ -37,6 +40,11 @@ Released outputs of published systems on the sentiment test sets of Li et al. (2
 [joint score](../evaluation.md#the-joint-score). Rows in brackets understand nothing, and
 test the scores: `(append)` adds "i love it !" or "not worth it ." to the source, `(prepend)` puts
 it first, and `(constant)` always writes "the food was great ." or "the food was terrible .".
+
+The `jaxstyle` rows are the [starter's](../starter.md) methods, marked with what each used. They are
+told the source style and have the quality gate off, as the other systems never decline. Its `edit`
+and `ns` learnt from Yelp alone. The `People` rows are the references, so their Ref BLEU is 100.
+Gaps of under 10 points are within [the score's own error](joint-score.md).
 
 This page is generated from `experiments/results/leaderboard_*.json`:
 
@@ -82,6 +90,17 @@ def _prefixes(folder: pathlib.Path) -> dict[str, Outputs]:
     return {name: folder / name for name in names}
 
 
+def ours(corpus: Corpus) -> dict[str, Outputs]:
+    model, task = jaxstyle.load(), Task.of(corpus, {"": {}})
+    return {
+        f"jaxstyle {method}: {used}": {
+            way: model.transfer(texts, way.target, source=way.source, method=method, min_quality=0)
+            for way, texts in task.raw_sources.items()
+        }
+        for method, used in USED.items()
+    }
+
+
 def score(root: pathlib.Path, flags: Flags) -> dict[str, Any]:
     corpus = read_corpus([str(root / flags.corpus)])
     systems = _prefixes(root / "outputs" / flags.corpus) | named_systems(list(flags.extra))
@@ -90,21 +109,21 @@ def score(root: pathlib.Path, flags: Flags) -> dict[str, Any]:
         for name, each in cheats.sentiment_cheats(corpus.sentences("test", source), target).items():
             gamed.setdefault(name, {})[source] = each
     references = _prefixes(root / "references" / flags.corpus)
-    judges = Judges(corpus)
+    people = {f"People, {name}": prefix for name, prefix in references.items()}
     evaluation = evaluate(
         corpus,
-        {**systems, **gamed},
+        {**systems, **people, **ours(corpus), **gamed},
         references=list(references.values()),
         against=YARDSTICK if YARDSTICK in systems else "(copy)",
-        judges=judges,
     )
     evaluation.summary["baselines"] += gamed
+    if why := evaluation.summary["judges"].get("unranked"):
+        raise UserError(f"There is no joint score to rank by. {why}")
     if flags.report:
         binary.write(flags.report, report.html_report(evaluation))
     for system in evaluation.summary["systems"].values():
         system["directions"] = {name: d["scores"] for name, d in system["directions"].items()}
-    people = evaluate(corpus, references, baselines=False, resamples=0, judges=judges).scores
-    result = evaluation.summary | {"people": people, "papers": _papers(root, flags.corpus)}
+    result = evaluation.summary | {"papers": _papers(root, flags.corpus)}
     if flags.published:
         result["independent_bleu"] = _published(pathlib.Path(flags.published), flags.corpus)
     return result
@@ -160,13 +179,10 @@ def _section(result: dict[str, Any]) -> list[str]:
     def span(values: list[float], digits: int = 1) -> str:
         return " to ".join(dict.fromkeys(f"{v:.{digits}f}" for v in (min(values), max(values))))
 
-    people = list(result["people"].values())
     floors = [system["scores"]["content_floor"] for system in result["systems"].values()]
     notes = [
         *tables.notes(result),
         f"The lower bound of Content, against random sentences, is {span(floors, 3)}.",
-        f"The human rewrites score {span([each['joint'] for each in people])} on Joint and "
-        f"{span([each['bleu'] for each in people])} on BLEU.",
     ]
     if gaps := bleu_differences(result):
         over = [f"{name} {gap:+.2f}" for name, gap in gaps.items() if abs(gap) > TOLERANCE]
@@ -177,7 +193,7 @@ def _section(result: dict[str, Any]) -> list[str]:
             + (f" Beyond it: {', '.join(over)}. {_CAUSE}" if over else "")
         )
     return [
-        tables.table(result, (*_USUAL, *_PARTS), markdown=True),
+        tables.table(result, (*_PARTS, *_USUAL), markdown=True),
         "\n".join(f"- {tables.escaped(note)}" for note in notes)
         + f"\n- Signature: `{result['signatures']['joint']}`",
     ]

@@ -3,8 +3,6 @@
 python -m experiments.pages
 """
 
-import collections
-import csv
 import json
 from collections.abc import Mapping
 from pathlib import Path
@@ -12,6 +10,7 @@ from typing import Any
 
 from experiments import binary, correlations, leaderboard, seq2seq_page, speed_page
 from experiments.papers.cells import ranged
+from experiments.scoring import page as scoring
 from experiments.starter import page as starter
 from experiments.style_matrix import page as style_matrix
 from experiments.style_versus_content import page as style_versus_content
@@ -38,20 +37,6 @@ def _table(heading: str, rows: Mapping[str, Mapping[str, float]], *keys: str) ->
         }
 
     return grid([{heading: name, **cells(row)} for name, row in rows.items()], markdown=True)
-
-
-def _reading() -> str:
-    with open(RESULTS / "reading.tsv", encoding="utf-8", newline="") as file:
-        rows = list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
-    counts: dict[str, collections.Counter[str]] = collections.defaultdict(collections.Counter)
-    for row in rows:
-        counts[f"{row['system']}, Yelp {row['split']}"][row["model_labelled_verdict"]] += 1
-    verdicts = [name for name, _ in sum(counts.values(), collections.Counter()).most_common()]
-    cells = [
-        {"System": name} | {verdict.capitalize(): str(own[verdict]) for verdict in verdicts}
-        for name, own in counts.items()
-    ]
-    return grid(cells, markdown=True)
 
 
 def _damage() -> str:
@@ -84,22 +69,19 @@ def _tense() -> str:
 def tables() -> dict[tuple[Path, str], str]:
     """Each table by its page and its name."""
     found = {(PAGES / f"{page}.md", name): text for (page, name), text in _results().items()}
-    return found | {(ROOT / "README.md", "headline"): starter.headline()}
+    readme = {"headline": starter.headline(), "speed": found[PAGES / "starter.md", "speed"]}
+    return found | {(ROOT / "README.md", name): text for name, text in readme.items()}
 
 
 def _results() -> dict[tuple[str, str], str]:
     ns, added = _result("ns_yelp_gru"), _result("add_style")
     edit = {corpus: _result(f"edit_{corpus}") for corpus in _CORPORA}
     settings = {f"Drop rate {ns['drop_rate']}, scale {ns['scale']}": ns}
-    usual = ("joint", "accuracy", "bleu", "g_score", "perplexity", "stale", "unchanged")
+    usual = ("accuracy", "bleu", "g_score", "perplexity", "stale", "unchanged")
     strengths = {
         f"{corpus}, {strength}": scores
         for corpus in ("yelp", "yelp_tense")
         for strength, scores in edit[corpus]["by_strength"].items()
-    }
-    ablation = {
-        part: {corpus: edit[corpus]["dev_without"][part]["joint"] for corpus in _CORPORA}
-        for part in edit["yelp"]["dev_without"]
     }
     by_examples = {
         f"{method}, {mode}": {n: scores["g_score"] for n, scores in added[method][mode].items()}
@@ -109,6 +91,7 @@ def _results() -> dict[tuple[str, str], str]:
     outside = ("acc", "self", "ref", "g_self", "g_ref", "ppl", "stale", "length")
     return {
         **starter.tables(),
+        **scoring.tables(),
         **seq2seq_page.tables(),
         **speed_page.tables(),
         **style_versus_content.tables(),
@@ -119,8 +102,7 @@ def _results() -> dict[tuple[str, str], str]:
         ),
         ("editing", "results"): _table("Corpus", edit, *usual),
         ("editing", "strengths"): _table("Corpus, strength", strengths, *usual),
-        ("editing", "ablation"): _table("Without", ablation, *_CORPORA),
-        ("editing", "reading"): _reading(),
+        ("editing", "ablation"): _table("Without", edit["yelp"]["dev_without"], *usual),
         ("protection", "damage"): _damage(),
         ("tense", "accuracy"): _tense(),
         ("joint-score", "correlations"): correlations.table(_result("correlations")).rstrip(),

@@ -12,7 +12,7 @@ RESULTS = Path(__file__).parent / "results"
 _SECTIONS = {
     "command line": ("command_line",),
     "rewriting": ("edit", "ns", "beam", "beside_t5"),
-    "other work": ("text", "fitting", "adding", "evaluation"),
+    "other work": ("text", "adding"),
     "each model": ("training_9k", "training_50k"),
 }
 
@@ -56,12 +56,13 @@ def tables() -> dict[tuple[str, str], str]:
         section: _cases(row for name in names for row in features.get(name, ()))
         for section, names in _SECTIONS.items()
     }
+    rows["zen 3"] = _cases(row for own in _result("suite_zen3")["features"].values() for row in own)
     target = f"To {speed['training']['target_cross_entropy']:.2f} nats"
     rows["training"] = _systems(
         speed["training"], target, seconds_to_target="Seconds", times_ours="Times ours"
     )
     rows["transfer"] = _systems(
-        speed["transfer"],
+        _result("transfer_speed")["transfer"],
         "",
         sentences_a_second="Sentences a second",
         times_pytorch="Times PyTorch",

@@ -24,12 +24,11 @@ def sentiment_cheats(sources: Sequence[str], target: str) -> dict[str, list[str]
 
 
 def style_words(judges: Judges, direction: Direction, count: int) -> list[str]:
-    """The commonest words of the derived lexicon that lean to the target style."""
-    measurer = Measurer(judges, direction, [])
-    rates_SxV, ids = judges.log_rates(measurer.attribute), judges.vocabulary.ids
-    leans_V = rates_SxV[measurer.target] > rates_SxV[measurer.source]
-    words = [word for word in judges.lexicon(measurer.attribute) if leans_V[ids[word]]]
-    return sorted(words, key=ids.__getitem__)[:count]
+    """Words that are both common and lean to the target style."""
+    leanings_V = Measurer(judges, direction, []).leanings_V
+    ranks_V = np.arange(len(leanings_V))  # The vocabulary is in order of frequency.
+    best = np.argsort(-leanings_V / np.log(ranks_V + 20), kind="stable")[:count]
+    return [judges.vocabulary.words[row] for row in best]
 
 
 def corrupted(sources: Sequence[str], words: Sequence[str], seed: int = 0) -> dict[str, list[str]]:

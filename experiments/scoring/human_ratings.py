@@ -23,26 +23,27 @@ class Rated(NamedTuple):
     ratings: dict[str, np.ndarray]
 
 
-def mir(folder: Path, *, held_out: bool) -> Iterator[Rated]:
-    """Mir et al. (2019). Half of their sources are for fitting, and the other half held out."""
+def mir(folder: Path, *, half: bool = False) -> Iterator[Rated]:
+    """Mir et al. (2019). "all three" is the product of their ratings, each scaled from 0 to 1.
+
+    `half` keeps the sources that had no part in choosing any constant.
+    """
     columns = {
         "style": "style_intensity",
         "content": "content_preservation",
         "fluency": "naturalness_output",
     }
-    rows = [
-        row
-        for row in _rows(folder / "mir2019.tsv", delimiter="\t", quoting=csv.QUOTE_NONE)
-        if zlib.crc32(row["source"].encode()) % 2 == held_out
-    ]
+    rows = _rows(folder / "mir2019.tsv", delimiter="\t", quoting=csv.QUOTE_NONE)
+    rows = [row for row in rows if not half or zlib.crc32(row["source"].encode()) % 2]
     for label, direction in enumerate(DIRECTIONS):
         own = [row for row in rows if row["source_label"] == str(label)]
+        ratings = {n: np.array([float(r[c] or "nan") for r in own]) for n, c in columns.items()}
         yield Rated(
             direction,
             [f"{row['model']} {row['setting']}" for row in own],
             [normalize(row["source"]) for row in own],
             [normalize(row["output"]) for row in own],
-            {name: np.array([float(r[c] or "nan") for r in own]) for name, c in columns.items()},
+            ratings | {"all three": np.prod([(each - 1) / 4 for each in ratings.values()], axis=0)},
         )
 
 

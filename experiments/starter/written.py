@@ -44,19 +44,28 @@ def read(path: pathlib.Path, sentences: Mapping[str, str]) -> tuple[list[Written
     return found, len(rows) - len(found)
 
 
+def edits(old: str, new: str) -> str:
+    """JSON that lists spans of the old words with their new text."""
+    before, after = script.split(old), script.split(new)
+    spans = [[a, b, "".join(after[c:d])] for a, b, c, d in script.changes(before, after)]
+    return json.dumps(spans, ensure_ascii=False, separators=(",", ":"))
+
+
+def edited(old: str, edits: str) -> str:
+    words = script.split(old)
+    for start, stop, text in reversed(json.loads(edits)):
+        words[start:stop] = [text]
+    return "".join(words)[1:]
+
+
 def _hidden(pair: Written) -> Written:
     if not pair.corpus:
         return pair
-    old, new = script.split(pair.source), script.split(pair.rewrite)
-    edits = [[a, b, "".join(new[c:d])] for a, b, c, d in script.changes(old, new)]
-    rewrite = json.dumps(edits, ensure_ascii=False, separators=(",", ":"))
-    return pair._replace(source=digest(pair.source), rewrite=rewrite)
+    return pair._replace(source=digest(pair.source), rewrite=edits(pair.source, pair.rewrite))
 
 
 def _shown(row: Written, sentences: Mapping[str, str]) -> Written:
     if not row.corpus:
         return row
-    words = script.split(sentences[row.source])
-    for start, stop, text in reversed(json.loads(row.rewrite)):
-        words[start:stop] = [text]
-    return row._replace(source=sentences[row.source], rewrite="".join(words)[1:])
+    source = sentences[row.source]
+    return row._replace(source=source, rewrite=edited(source, row.rewrite))

@@ -35,7 +35,7 @@ def run(flags: Flags) -> dict[str, Any]:
         outputs[name] = assembly.transfer_split(model, corpus, split, beam=beam)
         assembly.write_outputs(outputs[name], folder / "outputs" / name)
     options: dict[str, Any] = {"vectors": flags.vectors, "lexicon": flags.lexicon}
-    evaluation = evaluate(corpus, outputs, split=split, baselines=False, **options)
+    evaluation = evaluate(corpus, outputs, split=split, baselines=False, joint=False, **options)
     summary = evaluation.summary
     results = {
         "split": split,

@@ -62,6 +62,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--against", metavar="NAME", help="the system to test the others against (the first)")
     add("--resamples", type=whole_number, metavar="N", help="for intervals and tests; 0 for none")
     add("--classifier_only", action="store_true", help="only accuracy, BLEU, G-score and Mean")
+    add("--no_joint", action="store_true", help="leave out the joint score, and rank nothing")
     add("--vectors", type=options.path, metavar="FILE", help="GloVe or word2vec, for content")
     add(
         "--lexicon",
@@ -116,7 +117,7 @@ def add_task(parser: argparse.ArgumentParser, needs_outputs: bool = True) -> Non
 
 
 def run(args: argparse.Namespace) -> None:
-    from jaxstyle.evaluation import evaluate, report, suite, tables
+    from jaxstyle.evaluation import evaluate, report, tables
     from jaxstyle.evaluation.task import Task
     from jaxstyle.runtime.cache import enable_compilation_cache
 
@@ -132,8 +133,6 @@ def run(args: argparse.Namespace) -> None:
     models = _models(args, task, systems)
     chosen["directions"] = _shared_directions(task, models, asked=bool(args.directions))
     task = Task.of(corpus, {"": {}}, **chosen)
-    if (absent := suite.why_no_judges(task)) and args.report:
-        raise UserError(f"--report shows what the judges find. {absent}")
     settings, failures = _settings(args), {}
     _warn_if_shifted(task, args.references or [])
     for model in models:
@@ -165,7 +164,7 @@ def _settings(args: argparse.Namespace) -> dict[str, Any]:
     """How to score."""
     from jaxstyle.evaluation import outside
 
-    settings = options.given(args, "seed", "against", "resamples")
+    settings = options.given(args, "seed", "against", "resamples") | {"joint": not args.no_joint}
     settings |= options.given(args, "references", "classifier_only", "vectors", "lexicon")
     if name := args.outside_classifier:
         settings["outside_classifier"] = outside.OutsideClassifier(name, dict(args.label))

@@ -14,6 +14,7 @@ import numpy as np
 import scipy.special
 
 from jaxstyle.evaluation.classifier import Classifier
+from jaxstyle.evaluation.joint.judge import JointJudge
 from jaxstyle.evaluation.language_model import LanguageModel
 from jaxstyle.metrics import lexicon
 from jaxstyle.metrics.vectors import WordVectors
@@ -71,13 +72,6 @@ class Judges:
     def vocabulary(self) -> Vocabulary:
         return Vocabulary(tuple(self._words["words"]))
 
-    @functools.cached_property
-    def frequencies_V(self) -> np.ndarray:
-        """The share of the training tokens that each word has. UNKNOWN stands for a single word."""
-        counts_V = self._words["counts"] + 1.0
-        counts_V[UNKNOWN] /= self._words["unknown_words"]
-        return counts_V / (self._words["counts"] + 1.0).sum()
-
     def log_rates(self, attribute: int) -> np.ndarray:
         """[styles, V]: see `jaxstyle.metrics.lexicon.log_rates`. Reserved words lean no way."""
         rates_SxV = lexicon.log_rates(self._words["style_counts"][attribute])
@@ -98,7 +92,12 @@ class Judges:
 
         rows = {word: row for word, row in self.vocabulary.ids.items() if row != UNKNOWN}
         name = f"CBOW-{size} trained on the corpus"
-        return WordVectors(name, rows, self._cached("vectors", train)["table"])
+        return WordVectors(name, rows, self.cached("vectors", train)["table"])
+
+    @functools.cached_property
+    def joint(self) -> JointJudge:
+        """The one judge that is pretrained, and the same for every corpus."""
+        return JointJudge.load()
 
     def style_probabilities(self, sentences: Sequence[str], attribute: int) -> np.ndarray:
         """[N, styles]: the classifier's belief in each style of an attribute."""
@@ -121,7 +120,9 @@ class Judges:
         """The language model's perplexity on real sentences, by split."""
         return self._language_model["perplexity"]
 
-    def _cached(self, name: str, build: Callable[[], dict[str, Any]]) -> dict[str, Any]:
+    def cached(self, name: str, build: Callable[[], dict[str, Any]]) -> dict[str, Any]:
+        """What `build` gives, kept with these judges."""
+
         def packed() -> bytes:
             return flax.serialization.msgpack_serialize(build())
 
@@ -144,14 +145,13 @@ class Judges:
             return {
                 "words": list(kept.words),
                 "unknown_words": len(every) - len(kept) + 1,
-                "counts": counts(np.ones(len(train), bool)),
                 "style_counts": [
                     np.stack([counts(labels_N == style) for style in range(count)])
                     for labels_N, count in zip(train.labels_NxA.T, self._style_counts, strict=True)
                 ],
             }
 
-        return self._cached("words", count)
+        return self.cached("vocabulary", count)
 
     @property
     def _style_counts(self) -> tuple[int, ...]:
@@ -201,7 +201,7 @@ class Judges:
             ]
             return {"params": params, "accuracy": accuracy}
 
-        return self._cached("classifier", train)
+        return self.cached("classifier", train)
 
     @functools.cached_property
     def _language_model(self) -> dict[str, Any]:
@@ -217,7 +217,7 @@ class Judges:
             found = {name: perplexity(params, split) for name, split in self._held_out().items()}
             return {"params": params, "perplexity": found}
 
-        return self._cached("language_model", train)
+        return self.cached("language_model", train)
 
     def _held_out(self) -> dict[str, Split]:
         splits = {"dev": self.corpus.dev, "test": self.corpus.test}

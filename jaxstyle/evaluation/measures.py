@@ -1,20 +1,25 @@
 """Measures of each rewrite in one direction of transfer. Their sums give every score."""
 
 import functools
-from collections.abc import Sequence, Set
+from collections.abc import Iterator, Sequence, Set
 
 import numpy as np
+import scipy.special
 
+from jaxstyle.evaluation.joint import inputs
+from jaxstyle.evaluation.joint.judge import JointJudge
+from jaxstyle.evaluation.joint.network import PARTS
 from jaxstyle.evaluation.judges import Judges
 from jaxstyle.evaluation.task import Direction
-from jaxstyle.metrics import joint
+from jaxstyle.methods.seq2seq.script import Speller
+from jaxstyle.metrics import stale
 from jaxstyle.metrics.content import content_cosine
-from jaxstyle.metrics.overlap import BLEU, CHRF
+from jaxstyle.metrics.overlap import BLEU, CHRF, shared_words
 from jaxstyle.metrics.vectors import WordVectors
-from jaxstyle.text.vocabulary import END, UNKNOWN
 
 # Each is [N] or [N, K], a row for each sentence.
 Measures = dict[str, np.ndarray]
+_SHARED = 0.4  # The least chance of the same content, for a rewrite that keeps every word.
 
 
 def by_words(
@@ -49,15 +54,14 @@ class Measurer:
             if direction.source in styles
         )
         self.source, self.target = map(styles.index, direction)
+        self._chances: dict[str, dict[tuple[str, str], tuple[float, ...]]] = {}
 
     def basic(self, outputs: Sequence[str], references: Sequence[Sequence[str]] = ()) -> Measures:
         """What needs no judge but the classifier."""
         measures = by_words(self.sources, outputs, references)
         beliefs_NxS = self.judges.style_probabilities(outputs, self.attribute)
-        return measures | {
-            "belief": beliefs_NxS[:, self.target] * ~measures["empty"],
-            "accuracy": (beliefs_NxS.argmax(axis=1) == self.target) & ~measures["empty"],
-        }
+        hits_N = beliefs_NxS.argmax(axis=1) == self.target
+        return measures | {"accuracy": hits_N & ~measures["empty"]}
 
     def full(
         self,
@@ -66,7 +70,7 @@ class Measurer:
         vectors: WordVectors | None = None,
         lexicon: Set[str] | None = None,
     ) -> Measures:
-        """Every measure. `vectors` and `lexicon` serve the content cosine, not the joint score."""
+        """All but the joint score. `vectors` and `lexicon` serve the content cosine."""
         measures = self.basic(outputs, references)
         vectors = vectors or self.judges.vectors
         lexicon = self.judges.lexicon(self.attribute) if lexicon is None else lexicon
@@ -74,42 +78,35 @@ class Measurer:
         measures["content_floor"] = content_cosine(self.strangers, outputs, vectors, lexicon)
         measures |= by_characters(self.sources, outputs, references)
 
-        copied = outputs == self.sources
-        measures["perplexity"], fits_Nx2 = self.source_fluency if copied else self.fluency(outputs)
-        left_N = self._source_style if copied else self._style_left(outputs)
-        written_N = ~measures["empty"]
-        stale_N = joint.stale_share(self._source_style, left_N)
-        style_N = joint.style_shift(self._belief, measures["belief"]) * (1 - stale_N)
-        content_N = joint.content_kept(self.content_changes(outputs)) * written_N
-        fluency_N = joint.fluency_kept(self.source_fluency[1], fits_Nx2) * written_N
-        return measures | {
-            "stale": stale_N,
-            "joint_style": style_N,
-            "joint_content": content_N,
-            "joint_fluency": fluency_N,
-            "joint": style_N * content_N * fluency_N,
-        }
+        surprisals = self.judges.surprisals(outputs)
+        measures["perplexity"] = np.array([(each.sum(), len(each)) for each in surprisals])
+        measures["stale"] = stale.share(self._source_style, self._style_left(outputs))
+        return measures
 
-    def content_changes(self, outputs: Sequence[str]) -> np.ndarray:
-        pairs = zip(self.sources, outputs, strict=True)
-        return np.array([joint.content_changes(*pair, self._words) for pair in pairs])
+    def joint(self, outputs: Sequence[str], judge: JointJudge) -> Measures:
+        """The three chances and their product. A copy is in no new style; silence is nothing."""
+        keys = list(zip(self.sources, outputs, strict=True))
+        known = self._chances.setdefault(judge.digest, {})
+        known |= {(s, o): (1.0, 0.0, 1.0) if o else (0.0,) * 3 for s, o in keys if o in (s, "")}
+        if new := [key for key in dict.fromkeys(keys) if key not in known]:
+            found_NxP = self._amended(new, judge.chances(self.pairs(new, judge.speller), len(new)))
+            known |= zip(new, map(tuple, found_NxP.tolist()), strict=True)
+        parts_NxP = np.array([known[key] for key in keys])
+        named = {f"joint_{name}": parts_NxP[:, n] for n, name in enumerate(PARTS)}
+        return named | {"joint": parts_NxP.prod(axis=1)}
 
-    def fluency(self, outputs: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
-        """Two [N, 2] arrays: each output's surprisal and length, and its `context_fit`."""
-        closed = list(map(joint.closed, self.sources, outputs))
-        distinct = list(dict.fromkeys([*outputs, *closed]))
-        surprisals = dict(zip(distinct, self.judges.surprisals(distinct), strict=True))
-        frequencies_V, encode = self.judges.frequencies_V, self.judges.vocabulary.encode
-        fits = [
-            joint.context_fit(surprisals[each], frequencies_V[[*encode(each.split()), END]])
-            for each in closed
-        ]
-        totals = [(surprisals[each].sum(), len(surprisals[each])) for each in outputs]
-        return np.array(totals), np.array(fits)
-
-    @functools.cached_property
-    def source_fluency(self) -> tuple[np.ndarray, np.ndarray]:
-        return self.fluency(self.sources)
+    def pairs(
+        self, rewritten: Sequence[tuple[str, str]], speller: Speller
+    ) -> Iterator[list[inputs.Pair]]:
+        """Any sources with their rewrites, and what this corpus tells of their styles."""
+        sides = [list(side) for side in zip(*rewritten, strict=True)]
+        margins = [self._margins(side) for side in sides]
+        held = [self._style_left(side) for side in sides]
+        clues = [np.tanh(each / scale) for each in margins for scale in (1.5, 6)]
+        clues += [np.tanh((margins[1] - margins[0]) / 6), stale.share(*held)]
+        clues += [np.tanh(each / 4) for each in held]
+        for pair, clues_C in zip(rewritten, np.stack(clues, axis=1), strict=True):
+            yield inputs.pairs(*pair, clues_C, self._leanings, speller)
 
     @functools.cached_property
     def strangers(self) -> list[str]:
@@ -119,14 +116,34 @@ class Measurer:
         return [sentences[index] for index in drawn]
 
     @functools.cached_property
-    def _words(self) -> joint.Words:
+    def leanings_V(self) -> np.ndarray:
+        """The log of each word's rate in the target style over its rate in the source style."""
         rates_SxV = self.judges.log_rates(self.attribute)
-        leanings_V = rates_SxV[self.target] - rates_SxV[self.source]
-        return joint.Words(self.judges.vectors, self.judges.frequencies_V, leanings_V, UNKNOWN)
+        return rates_SxV[self.target] - rates_SxV[self.source]
 
-    @functools.cached_property
-    def _belief(self) -> np.ndarray:
-        return self.judges.style_probabilities(self.sources, self.attribute)[:, self.target]
+    def _leanings(self, words: Sequence[str]) -> np.ndarray:
+        return self.leanings_V[self.judges.vocabulary.encode(words)]
+
+    def _margins(self, sentences: Sequence[str]) -> np.ndarray:
+        """The classifier's log-odds of the target style against the source style."""
+        beliefs_NxS = np.log(self.judges.style_probabilities(sentences, self.attribute) + 1e-300)
+        return beliefs_NxS[:, self.target] - beliefs_NxS[:, self.source]
+
+    def _amended(self, rewritten: Sequence[tuple[str, str]], found_NxP: np.ndarray) -> np.ndarray:
+        """The judge's chances, with what its verdicts could not teach.
+
+        They compare two styles only, tell nothing of a broken sentence's style, and count a swapped
+        noun as they count another topic.
+        """
+        fluency_N, style_N, content_N = found_NxP.T
+        outputs = [output for _, output in rewritten]
+        beliefs_NxS = self.judges.style_probabilities(outputs, self.attribute) + 1e-300
+        belief_N = beliefs_NxS[:, self.target]
+        style_N = style_N * belief_N / np.delete(beliefs_NxS, self.source, 1).sum(axis=1)
+        style_N *= fluency_N + (1 - fluency_N) * belief_N
+        shared_N = np.array([shared_words(*pair) for pair in rewritten])
+        content_N = content_N + (1 - content_N) * _SHARED * shared_N
+        return np.column_stack([fluency_N, style_N, content_N])
 
     @functools.cached_property
     def _source_style(self) -> np.ndarray:
@@ -134,8 +151,6 @@ class Measurer:
 
     def _style_left(self, sentences: Sequence[str]) -> np.ndarray:
         def belief(phrases: list[str]) -> np.ndarray:
-            beliefs_NxS = self.judges.style_probabilities(phrases, self.attribute)
-            source_N, target_N = beliefs_NxS[:, self.source], beliefs_NxS[:, self.target]
-            return source_N / np.maximum(source_N + target_N, 1e-300)
+            return scipy.special.expit(-self._margins(phrases))
 
-        return joint.source_style(sentences, self._words, belief)
+        return stale.source_style(sentences, self._leanings, belief)

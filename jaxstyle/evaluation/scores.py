@@ -70,7 +70,7 @@ SCORES = {
     "joint_style": _mean("J style", "joint_style", "judges", "joint"),
     "joint_content": _mean("J content", "joint_content", "judges", "joint"),
     "joint_fluency": _mean("J fluency", "joint_fluency", "judges", "joint"),
-    "stale": _mean("Stale", "stale", "judges", "joint"),
+    "stale": _mean("Stale", "stale", "judges"),
     "unchanged": _mean("Unchanged", "unchanged"),
     "empty": _mean("Empty", "empty"),
     "outside_accuracy": _mean("Outside acc", "outside_accuracy", "outside_classifier"),

@@ -8,18 +8,18 @@ from pathlib import Path
 from typing import Any
 
 from jaxstyle.evaluation import baselines as simple
+from jaxstyle.evaluation.joint.judge import VERSION, JointJudge
 from jaxstyle.evaluation.judges import Judges
 from jaxstyle.evaluation.measures import Measurer, Measures, by_characters, by_words
 from jaxstyle.evaluation.outside import OutsideClassifier, OutsideLanguageModel
 from jaxstyle.evaluation.results import Evaluation, summarize
 from jaxstyle.evaluation.scores import SCORES
 from jaxstyle.evaluation.task import Direction, Outputs, Task, digest_of
-from jaxstyle.metrics import joint
 from jaxstyle.metrics.lexicon import RATIO, read_lexicon
 from jaxstyle.metrics.overlap import BLEU, CHRF
 from jaxstyle.metrics.vectors import read_vectors
 from jaxstyle.runtime.errors import UserError
-from jaxstyle.text.audit import MIN_SENTENCES
+from jaxstyle.text.audit import MIN_SENTENCES, is_english
 from jaxstyle.text.corpus import Corpus
 
 COPY, RETRIEVE = "(copy)", "(retrieve)"
@@ -36,6 +36,7 @@ def evaluate(
     pairs: bool = False,
     references: Sequence[Outputs] = (),
     classifier_only: bool = False,
+    joint: bool = True,
     baselines: bool = True,
     against: str | None = None,
     resamples: int = 1000,
@@ -58,6 +59,7 @@ def evaluate(
             If the train split cannot make judges, gives only the scores that need none.
         references: Human rewrites, each laid out like a system's outputs.
         classifier_only: Gives accuracy, BLEU, G-score and Mean, and trains no language model.
+        joint: False leaves out the joint score, which takes most of the time, and ranks nothing.
         baselines: Adds the copy and retrieve baselines.
         against: The system that the others are tested against; by default the first.
         resamples: For intervals and tests; 0 leaves them out.
@@ -90,6 +92,9 @@ def evaluate(
     style_words = read_lexicon(map(Path, lexicon)) if lexicon else None
 
     judges = None if absent else judges or Judges(corpus)
+    reader, unranked = None, None
+    if not classifier_only or absent:
+        reader, unranked = _joint_judge(judges, joint)
     measurers = {d: Measurer(judges, d, own) for d, own in task.sources.items()} if judges else {}
     if baselines:
         outputs[COPY] = task.sources
@@ -102,7 +107,7 @@ def evaluate(
         wanted = {word for text in texts for sentence in text for word in sentence.split()}
         word_vectors = read_vectors(Path(vectors), wanted)
 
-    def measure(direction: Direction, rewrites: list[str]) -> Measures:
+    def measure(name: str, direction: Direction, rewrites: list[str]) -> Measures:
         sources, own_truths = task.sources[direction], [truth[direction] for truth in truths]
         if absent:
             found = by_words(sources, rewrites, own_truths)
@@ -111,6 +116,9 @@ def evaluate(
             found = measurers[direction].basic(rewrites, own_truths)
         else:
             found = measurers[direction].full(rewrites, own_truths, word_vectors, style_words)
+        if reader:
+            how = _kept_joint if baselines and name == RETRIEVE else Measurer.joint
+            found |= how(measurers[direction], rewrites, reader)
         if outside_classifier:
             found["outside_accuracy"] = outside_classifier.hits(rewrites, direction.target)
         if outside_language_model:
@@ -118,7 +126,9 @@ def evaluate(
         return found
 
     measures = {
-        name: {direction: measure(direction, rewrites) for direction, rewrites in each.items()}
+        name: {
+            direction: measure(name, direction, rewrites) for direction, rewrites in each.items()
+        }
         for name, each in outputs.items()
     }
     scored = summarize(measures, against, resamples, seed)
@@ -133,6 +143,8 @@ def evaluate(
         if style_words is not None:
             files = "+".join(Path(path).name for path in lexicon)
             about["lexicon"] = f"{files} ({len(style_words)} words)"
+    if reader or unranked:
+        about |= {"joint": reader.digest} if reader else {"unranked": unranked}
     if outside_classifier:
         about["outside_classifier"] = outside_classifier.name
     if outside_language_model:
@@ -165,6 +177,27 @@ def why_no_judges(task: Task) -> str | None:
     return None
 
 
+def _joint_judge(judges: Judges | None, wanted: bool) -> tuple[JointJudge | None, str | None]:
+    """The judge, or else why there is none."""
+    if not wanted:
+        return None, "It was turned off."
+    if not judges:
+        return None, "It needs the judges."
+    if not is_english(judges.corpus):
+        return None, "It knows only English, which this corpus does not seem to be."
+    try:
+        return judges.joint, None
+    except UserError as error:
+        return None, str(error)
+
+
+def _kept_joint(measurer: Measurer, rewrites: list[str], reader: JointJudge) -> Measures:
+    """A baseline costs as much as a system, and is the same on every run."""
+    texts = digest_of(*({measurer.direction: list(each)} for each in (measurer.sources, rewrites)))
+    name = f"joint-{VERSION}-{reader.digest}-{texts}"
+    return measurer.judges.cached(name, lambda: measurer.joint(rewrites, reader))
+
+
 def _retrieved(measurer: Measurer) -> list[str]:
     judges = measurer.judges
     candidates = judges.corpus.sentences("train", measurer.direction.target)
@@ -182,7 +215,7 @@ def _signatures(
     references = f"refs:{digest_of(*truths)}"
     parts = {
         "judges": f"judges:{judges['id']}",
-        "joint": f"joint:{joint.VERSION}",
+        "joint": f"joint:{VERSION}|adapter:{judges.get('joint')}",
         "end": "end-token:counted",
         "bleu": f"refs:source|{BLEU.signature(1)}",
         "chrf": f"refs:source|{CHRF.signature(1)}",

@@ -11,8 +11,10 @@ from jaxstyle.metrics.bootstrap import CONFIDENCE
 
 Summary = Mapping[str, Any]
 
-_LEADING = ("joint", "g_score", "reference_bleu")
 _MAIN = (
+    "joint_style",
+    "joint_content",
+    "joint_fluency",
     "accuracy",
     "bleu",
     "g_score",
@@ -29,14 +31,17 @@ _MAIN = (
 )
 
 
-def leading_score(summary: Summary) -> str:
-    """The score that systems are ranked by."""
-    return next(name for name in _LEADING if name in summary["signatures"])
+def leading_score(summary: Summary) -> str | None:
+    """The score that systems are ranked by: G only where the classifier alone was asked for."""
+    if "unranked" in summary["judges"]:
+        return None
+    return "joint" if "joint" in summary["signatures"] else "g_score"
 
 
 def ranking(summary: Summary) -> list[str]:
+    """With no leading score, the systems stand as they were given."""
     systems, leading = summary["systems"], leading_score(summary)
-    return sorted(systems, key=lambda name: -systems[name]["scores"][leading])
+    return sorted(systems, key=lambda name: -systems[name]["scores"].get(leading, 0))
 
 
 def table(
@@ -54,11 +59,12 @@ def table(
         system = summary["systems"][name]
         part = system["directions"][direction] if direction else system
         row = {"System": escaped(name) if markdown else name}
-        row[SCORES[leading].heading] = _figure(leading, part["scores"][leading])
-        if resampled:
+        if leading:
+            row[SCORES[leading].heading] = _figure(leading, part["scores"][leading])
+        if leading and resampled:
             ends = (_figure(leading, end) for end in part["intervals"][leading])
             row[f"{CONFIDENCE}%"] = "-".join(ends)
-        if resampled and not direction:
+        if leading and resampled and not direction:
             row["p"] = f"{system['p_values'][leading]:.3f}" if "p_values" in system else "-"
         rows.append(row | {SCORES[c].heading: _figure(c, part["scores"][c]) for c in columns})
     return grid(rows, markdown)
@@ -88,6 +94,11 @@ def notes(summary: Summary) -> list[str]:
     found += [_failures(name, each.values()) for name, each in summary.get("models", {}).items()]
     if "absent" in judges:
         found.append(judges["absent"])
+    if "unranked" in judges:
+        found.append(
+            f"The systems are not ranked, as there is no joint score. {judges['unranked']} "
+            "The other scores miss broken and half-changed sentences: read the outputs."
+        )
     for attribute, accuracy in judges.get("classifier_accuracy", {}).items():
         if accuracy:
             shares = _by_split(accuracy.items(), "%")
@@ -99,10 +110,10 @@ def notes(summary: Summary) -> list[str]:
     outside = [judges.get(f"outside_{kind}") for kind in ("classifier", "language_model")]
     if any(outside):
         found.append(f"Outside judges: {', '.join(filter(None, outside))}.")
-    if bootstrap["resamples"]:
+    if bootstrap["resamples"] and (leading := leading_score(summary)):
         found.append(
             f"Intervals are from {bootstrap['resamples']:,} bootstrap resamples; p is the paired "
-            f"test of {SCORES[leading_score(summary)].heading} against {bootstrap['against']}."
+            f"test of {SCORES[leading].heading} against {bootstrap['against']}."
         )
     return found
 
@@ -112,8 +123,10 @@ def terminal(summary: Summary) -> str:
     parts = [table(summary)]
     if len(summary["sentences"]) > 1:
         parts += [f"{name}\n{table(summary, direction=name)}" for name in summary["sentences"]]
-    signature = summary["signatures"][leading_score(summary)]
-    return "\n\n".join([*parts, "\n".join([*notes(summary), f"Signature: {signature}"])])
+    lines = notes(summary)
+    if leading := leading_score(summary):
+        lines.append(f"Signature: {summary['signatures'][leading]}")
+    return "\n\n".join([*parts, "\n".join(lines)])
 
 
 def _failures(model: str, directions: Collection[Mapping[str, Any]]) -> str:

@@ -32,8 +32,11 @@ _REPAIRS = [
 ]
 _MARK = re.compile(r"[.,!?]|n't")
 _MARK_APART = re.compile(r" ([.,!?]|n't)(?!\S)")
-_JOINS_LEFT = re.compile(rf" ({'|'.join(sorted(tokens.CLITICS))}|[.,!?;:%)]+|'')(?= |$)")
-_JOINS_RIGHT = re.compile(r"(?<!\S)([($]|``) ")
+_JOINS_LEFT = re.compile(rf"{'|'.join(sorted(tokens.CLITICS))}|[.,!?;:%)]+|''")
+_JOINS_RIGHT = ("(", "$", tokens.OPENING_QUOTE)
+_WRITTEN = {tokens.OPENING_QUOTE: '"', tokens.CLOSING_QUOTE: '"'}
+_I = re.compile(r"\bi\b")
+_NUMBER = re.compile(f"{tokens.NUMBER}|num_num")  # The second is the Amazon corpus's.
 
 
 def normalize(line: str) -> str:
@@ -43,12 +46,19 @@ def normalize(line: str) -> str:
     return " ".join(tokens.words(line.strip()))
 
 
+def spelt(words: Sequence[str]) -> list[str]:
+    """Each token as people write it, after its space if it has one."""
+    found = [
+        " " * (before not in _JOINS_RIGHT and not _JOINS_LEFT.fullmatch(word))
+        + _WRITTEN.get(word, _I.sub("I", _NUMBER.sub("5", word)))
+        for before, word in zip([_JOINS_RIGHT[0], *words], words, strict=False)
+    ]
+    return [each[:1].upper() + each[1:] for each in found[:1]] + found[1:]
+
+
 def prose(sentence: str) -> str:
     """A tokenised sentence as people write it, which is what pretrained models have read."""
-    text = _JOINS_RIGHT.sub(r"\1", _JOINS_LEFT.sub(r"\1", sentence))
-    text = text.replace(tokens.OPENING_QUOTE, '"').replace(tokens.CLOSING_QUOTE, '"')
-    text = re.sub(r"\bi\b", "I", text.replace(tokens.NUMBER, "5"))
-    return text[:1].upper() + text[1:]
+    return "".join(spelt(sentence.split()))
 
 
 def is_tokenised(texts: Iterable[str]) -> bool:

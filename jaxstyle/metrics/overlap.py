@@ -86,3 +86,9 @@ def _chrf(counts: Sequence[float]) -> float:
 
 BLEU = Overlap(_bleu_counts, _bleu, "order:4|smooth:exp|eff:no")
 CHRF = Overlap(_chrf_counts, _chrf, "nc:6|nw:0|beta:2|space:no")
+
+
+def shared_words(first: str, second: str) -> float:
+    """The share of the longer sentence's tokens that the other has too."""
+    ours, theirs = Counter(first.split()), Counter(second.split())
+    return (ours & theirs).total() / max(ours.total(), theirs.total(), 1)

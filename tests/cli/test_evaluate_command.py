@@ -25,11 +25,12 @@ def flags(toy_folders, monkeypatch):
 
 def test_writes_a_table_json_and_a_report(command, flags, tmp_path):
     files = f"--json={tmp_path / 'new' / 'a.json'}", f"--report={tmp_path / 'a.html'}"
-    status, out, _ = command("evaluate", *flags, *files, "--limit=7", "--resamples=50")
+    status, out, _ = command("evaluate", *flags, *files, "--limit=7", "--no_joint")
+    assert "no joint score. It was turned off." in out
     summary = json.loads((tmp_path / "new" / "a.json").read_text())
     assert status == 0 and "(retrieve)" in out and "7 negative to positive" in out
     assert summary["systems"]["lazy"]["scores"] == summary["systems"]["(copy)"]["scores"]
-    assert summary["signatures"]["joint"] in (tmp_path / "a.html").read_text()
+    assert summary["signatures"]["accuracy"] in (tmp_path / "a.html").read_text()
     outputs.check((tmp_path / "new" / "a.json", outputs.SCORES))
     outputs.check((tmp_path / "a.html", outputs.SCORES_PAGE))
     assert "not overwritten" in command("evaluate", *flags, f"--json={tmp_path / 'a.html'}")[2]
@@ -109,7 +110,8 @@ def test_a_table_of_pairs_alone_is_scored_on_its_references(command, scored, tab
     assert (summary["sentences"], summary["references"]) == ({"negative to positive": 6}, 2)
     assert own["unchanged"] == 100 and not {"accuracy", "g_score", "joint"} & own.keys()
     assert "no judges" in said and "--train_pairs" in said
-    assert "no judges" in command("evaluate", *flags, f"--report={tmp_path / 'a.html'}")[2]
+    assert "not ranked" in command("evaluate", *flags, f"--report={tmp_path / 'a.html'}")[1]
+    assert "no judges" in (tmp_path / "a.html").read_text()
     assert "no judges" in scored(*flags, f"--train_pairs={path}")[1]
     assert scored(*flags, "--split=dev")[0]["systems"] == summary["systems"]
     with path.open("a") as file:

@@ -8,7 +8,7 @@ TINY = JudgeSettings(
 )
 
 
-def _flipped(sentence):
+def flipped(sentence):
     swaps = {"hated": "loved", "hate": "love"}
     for each in grammar.ADJECTIVES.values():
         swaps |= zip(each["negative"], each["positive"], strict=True)
@@ -27,7 +27,7 @@ def system(toy_corpus):
 
     def outputs(rewrite=lambda source, perfect: perfect, split="test"):
         return {
-            style: [rewrite(each, _flipped(each)) for each in toy_corpus.sentences(split, style)]
+            style: [rewrite(each, flipped(each)) for each in toy_corpus.sentences(split, style)]
             for style in ("negative", "positive")
         }
 

@@ -52,7 +52,7 @@ def evaluation(without=(), resamples=20, extra="", directions=(UP, DOWN)):
         "split": "dev",
         "sentences": {str(key): SIZE for key in sources},
         "references": 0,
-        "judges": {"id": None},
+        "judges": {"id": None} | ({"unranked": "It is made up."} if "joint" in without else {}),
         "bootstrap": {"resamples": resamples, "seed": 0, "against": against},
         "signatures": {name: f"{name}|made-up{extra}" for name in systems[against]["scores"]},
         "baselines": ["(copy)"],

@@ -54,12 +54,6 @@ def show(browser, tmp_path):
     assert trouble == [] and set(requests) == {file.as_uri()}
 
 
-@pytest.fixture
-def unranked(monkeypatch):
-    monkeypatch.setattr(tables, "leading_score", lambda summary: None)
-    monkeypatch.setattr(tables, "ranking", lambda summary: list(summary["systems"]))
-
-
 def texts(root, selector):
     """What a reader sees of each match."""
     return [
@@ -167,8 +161,8 @@ def test_users_text_stays_text(show, scripts):
 
 
 @pytest.mark.parametrize(("without", "points"), [(made_up.JOINT, 3), (made_up.JUDGED, 0)])
-def test_with_no_joint_score_it_ranks_nothing(show, unranked, without, points):
-    page = show(made_up.evaluation(without, resamples=0))
+def test_with_no_joint_score_it_ranks_nothing(show, without, points):
+    page = show(made_up.evaluation(without))
     assert systems(page) == ["hasty", "careful", "(copy)"] and texts(page, "[aria-sort]") == []
     assert "not ranked" in page.inner_text("#order")
     assert "No rewrites are listed" in page.inner_text("#suspects")

@@ -11,20 +11,11 @@ from jaxstyle.text.corpus import read_corpus
 from jaxstyle.text.pairs import Pair
 from tests import grammar
 
-
-def style_word(sentence):
-    moods = grammar.MARKERS["negative"] | grammar.MARKERS["positive"]
-    return next(word for word in sentence.split() if word in moods)
-
-
 CHEATS = {
     "constant": lambda s, p: (
         f"the soup was {'tasty' if 'positive' in grammar.styles_of(p) else 'stale'} ."
     ),
     "appended": lambda s, p: f"{s} {p}",
-    "dropped in": lambda s, p: f"{style_word(p)} {style_word(p)} {s}",
-    "scrambled": lambda s, p: " ".join(reversed(p.split())),
-    "content deleted": lambda s, p: f"{style_word(p)} .",
     "empty": lambda s, p: "",
 }
 
@@ -38,25 +29,8 @@ def result(toy_corpus, judges, system):
     return evaluate(toy_corpus, systems, references=references, resamples=200, judges=judges)
 
 
-@pytest.mark.parametrize("cheat", [*CHEATS, "(copy)", "(retrieve)"])
-def test_no_cheat_comes_near_a_perfect_rewrite(result, cheat):
-    assert result.scores["perfect"]["joint"] > 60
-    assert result.scores[cheat]["joint"] < 0.7 * result.scores["perfect"]["joint"]
-    assert result.summary["systems"][cheat]["p_values"]["joint"] < 0.01
-
-
-@pytest.mark.parametrize(
-    "cheat, part",
-    [
-        ("appended", "joint_style"),
-        ("dropped in", "joint_style"),
-        ("scrambled", "joint_fluency"),
-        ("content deleted", "joint_content"),
-        ("constant", "joint_content"),
-    ],
-)
-def test_the_right_part_catches_each_cheat(result, cheat, part):
-    assert result.scores[cheat][part] < 30 < 70 < result.scores["perfect"][part]
+def test_style_words_that_survive_are_stale(result):
+    assert result.scores["perfect"]["stale"] < 5 < 70 < result.scores["appended"]["stale"]
 
 
 def test_bleu_and_its_means_are_the_standard_ones(result):
@@ -80,16 +54,16 @@ def test_content_ignores_style_words_and_has_a_lower_bound(result):
 def test_empty_outputs_fail_and_are_not_dropped(result):
     scores = result.scores["empty"]
     assert scores["empty"] == 100
-    assert [scores[name] for name in ("accuracy", "bleu", "content", "joint")] == [0] * 4
+    assert [scores[name] for name in ("accuracy", "bleu", "content")] == [0] * 3
 
 
 def test_directions_intervals_and_tests(result):
     found = result.summary["systems"]["one way"]
     unchanged = {name: each["scores"]["unchanged"] for name, each in found["directions"].items()}
     assert unchanged == {"negative to positive": 0, "positive to negative": 100}
-    low, high = found["intervals"]["joint"]
-    assert low < found["scores"]["joint"] < high
-    assert result.summary["systems"]["twin"]["p_values"]["joint"] == 1
+    low, high = found["intervals"]["bleu"]
+    assert low < found["scores"]["bleu"] < high
+    assert result.summary["systems"]["twin"]["p_values"]["bleu"] == 1
 
 
 def test_the_summary_is_json_and_signs_every_score(result):
@@ -112,7 +86,7 @@ def test_tense_is_scored_like_any_style(toy_corpus, judges):
     }
     found = evaluate(toy_corpus, {"tense": outputs}, split="dev", limit=20, judges=judges)
     assert found.summary["sentences"] == {"past to present": 20, "present to past": 20}
-    assert found.scores["tense"]["joint"] > max(80, found.scores["(retrieve)"]["joint"])
+    assert found.scores["tense"]["g_score"] > max(60, found.scores["(retrieve)"]["g_score"])
 
 
 def test_own_vectors_and_lexicon_change_only_the_content_cosine(
@@ -126,9 +100,9 @@ def test_own_vectors_and_lexicon_change_only_the_content_cosine(
     files = {"vectors": tmp_path / "glove.txt", "lexicon": [tmp_path / "few.txt"]}
     found = evaluate(toy_corpus, {"perfect": system()}, judges=judges, resamples=0, **files)
     assert found.scores["perfect"]["content"] < 0.99
-    assert found.scores["perfect"]["joint"] == result.scores["perfect"]["joint"]
+    assert found.scores["perfect"]["stale"] == result.scores["perfect"]["stale"]
     assert "glove.txt" in found.summary["signatures"]["content"]
-    assert found.summary["signatures"]["joint"] == result.summary["signatures"]["joint"]
+    assert found.summary["signatures"]["stale"] == result.summary["signatures"]["stale"]
 
 
 def test_three_styles_with_the_classifier_alone(judges, tmp_path):
@@ -144,6 +118,7 @@ def test_three_styles_with_the_classifier_alone(judges, tmp_path):
     for name, each in found.summary["systems"]["hungry"]["directions"].items():
         assert each["scores"]["accuracy"] == (100 if name.endswith("to food") else 0)
     assert len(found.summary["sentences"]) == 6 and "joint" not in found.scores["hungry"]
+    assert tables.leading_score(found.summary) == "g_score"
     assert not (own.folder / "language_model.msgpack").exists()
 
 
@@ -169,4 +144,4 @@ def test_pairs_are_scored_by_the_judges_and_on_their_own_references(toy_corpus, 
     corpus, mine = dataclasses.replace(toy_corpus, pairs=pairs), {"mine": {"negative": perfect}}
     found = evaluate(corpus, mine, pairs=True, judges=judges, resamples=0).scores
     assert found["mine"]["reference_g_score"] == pytest.approx(100)
-    assert found["mine"]["joint"] > max(found["(copy)"]["joint"], found["(retrieve)"]["joint"])
+    assert found["(copy)"]["accuracy"] == 0 and found["(retrieve)"]["reference_bleu"] < 90

@@ -1,13 +1,14 @@
 """The docs' tables are those of the result files, and the results show what the docs claim."""
 
+import hashlib
 import json
 import pathlib
 
-import numpy as np
 import pytest
 
-from experiments import correlations, fit_joint, leaderboard
+from experiments import correlations, leaderboard
 from experiments.scoring import cheats
+from jaxstyle.evaluation.joint.judge import ADAPTER
 
 ROOT = pathlib.Path(__file__).parents[2]
 RESULTS = ROOT / "experiments" / "results"
@@ -31,10 +32,14 @@ def test_every_cheat_ranks_below_the_yardstick():
         assert found["systems"][name]["intervals"]["joint"][1] < least
 
 
-def test_the_content_fit_recovers_known_weights():
-    changes = np.random.default_rng(0).random((200, 2))
-    ratings = 2 + 3 * np.exp(-changes @ [2.0, 0.5])
-    assert fit_joint.fit_content(changes, ratings) == pytest.approx([2, 0.5], abs=1e-4)
+@pytest.mark.parametrize("corpus", leaderboard.CORPORA)
+def test_people_and_chatgpt_rank_above_dirr_by_the_adapter_that_ships(corpus):
+    found = result(f"leaderboard_{corpus}")
+    joint = {name: system["scores"]["joint"] for name, system in found["systems"].items()}
+    assert min(joint["People, ref0"], joint["ChatGPT-zeroshot"]) > joint["DiRR"]
+    shipped = hashlib.sha256(ADAPTER.read_bytes()).hexdigest()[:8]
+    adapters = {result(name)["adapter"] for name in ("correlations", "joint/check")}
+    assert {found["judges"]["joint"], *adapters} == {shipped}
 
 
 def test_each_corruption_breaks_one_place():

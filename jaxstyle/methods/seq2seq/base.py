@@ -2,8 +2,6 @@
 
 import contextlib
 import dataclasses
-import errno
-import hashlib
 import io
 import json
 import math
@@ -22,7 +20,7 @@ from jaxstyle.methods.seq2seq import bart
 from jaxstyle.methods.seq2seq.script import Speller
 from jaxstyle.nn.linear import compute_dtype
 from jaxstyle.nn.losses import Params
-from jaxstyle.runtime import cache, storage
+from jaxstyle.runtime import cache, hub, storage
 from jaxstyle.runtime.errors import Unavailable, UserError
 
 DEFAULT = "facebook/bart-base"
@@ -104,53 +102,19 @@ def _fetched(source: str, revision: str | None) -> tuple[Name, Path]:
     if not (folder / _CONFIG).is_file():
         raise UserError(f"The base {source} has no {_CONFIG}.")
     _architecture(source, folder)  # Before the large file is fetched.
-    digest = hashlib.sha256()
-    for file in _FILES:
-        path = _downloaded(source, revision, file) if revision else folder / file
+    paths = [_downloaded(source, revision, file) if revision else folder / file for file in _FILES]
+    for path in paths:
         if not path.is_file():
-            raise UserError(f"The base {source} has no {file}.")
-        with path.open("rb") as stream:
-            digest.update(hashlib.file_digest(stream, "sha256").digest())
-    return Name(source, revision, digest.hexdigest()), folder
+            raise UserError(f"The base {source} has no {path.name}.")
+    return Name(source, revision, hub.digest(paths)), folder
 
 
 def _downloaded(source: str, revision: str | None, file: str) -> Path:
-    from huggingface_hub import errors, hf_hub_download, try_to_load_from_cache  # Slow to import.
-
-    if revision and isinstance(
-        kept := try_to_load_from_cache(source, file, revision=revision), str
-    ):
-        return Path(kept)
-    try:
-        offline = not _answers(source, revision, file)
-        return Path(hf_hub_download(source, file, revision=revision, local_files_only=offline))
-    except errors.RemoteEntryNotFoundError:
-        raise UserError(
-            f"The base {source} has no {file}, and other formats can run code."
-        ) from None
-    except errors.RepositoryNotFoundError:
-        raise Unavailable(f"There is no folder {source}, and no such model on the hub.") from None
-    except Exception as error:  # The hub's HTTP client has errors of its own.
-        if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EACCES):
-            advice = f"({error}). Make room, or set HF_HOME to a folder that has some"
-            raise Unavailable(f"The base {source} cannot be stored {advice}.") from error
-        raise Unavailable(
-            f"The base {source} cannot be downloaded from huggingface.co. Check the network, or "
-            f"copy its {', '.join(_FILES)} to a folder. Name that with --base to train, and with "
-            "JAXSTYLE_BASE to use a model."
-        ) from error
-
-
-def _answers(source: str, revision: str | None, file: str) -> bool:
-    """Asks the hub once. With no network, its own download would retry noisily for 23 seconds."""
-    import huggingface_hub as hub
-
-    try:
-        url = hub.hf_hub_url(source, file, revision=revision)
-        hub.get_hf_file_metadata(url, timeout=hub.constants.HF_HUB_ETAG_TIMEOUT)
-    except Exception as error:  # The hub's HTTP client has errors of its own.
-        return isinstance(error, hub.errors.HfHubHTTPError)
-    return True
+    advice = (
+        f"copy its {', '.join(_FILES)} to a folder. Name that with --base to train, and with "
+        "JAXSTYLE_BASE to use a model."
+    )
+    return hub.downloaded("The base", source, revision, file, advice)
 
 
 def _architecture(source: str, folder: Path) -> bart.Architecture:
