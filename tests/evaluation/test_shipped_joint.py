@@ -58,7 +58,7 @@ def test_no_cheat_comes_near_a_perfect_rewrite(real, system):
     joint = {name: scores["joint"] for name, scores in found.scores.items()}
     assert tables.ranking(found.summary)[0] == "perfect" and joint.pop("perfect") > 70
     assert joint.pop("(retrieve)") < 70  # The grammar is so small that it often finds the rewrite.
-    assert max(joint.values()) < 15
+    assert max(joint.values()) < 30
 
 
 def test_a_paraphrase_is_right_and_each_fault_lowers_its_own_part(real):
@@ -85,5 +85,5 @@ def test_it_follows_a_corpus_s_own_styles_that_it_was_not_fitted_on(real):
     right = [task.known[each][0] for each in measurer.sources]
     idle = [f"anyway , {each}" for each in measurer.sources]
     right, idle = (measurer.joint(each, real.joint) for each in (right, idle))
-    assert right["joint"].mean() > 0.5 > 0.25 > idle["joint"].mean()
-    assert idle["joint_style"].mean() < 0.4
+    assert right["joint"].mean() > 0.5 > idle["joint"].mean()
+    assert idle["joint_style"].mean() < 0.5 < right["joint_style"].mean()

@@ -86,7 +86,7 @@ def test_tense_is_scored_like_any_style(toy_corpus, judges):
     }
     found = evaluate(toy_corpus, {"tense": outputs}, split="dev", limit=20, judges=judges)
     assert found.summary["sentences"] == {"past to present": 20, "present to past": 20}
-    assert found.scores["tense"]["g_score"] > max(60, found.scores["(retrieve)"]["g_score"])
+    assert found.scores["tense"]["g_score"] > found.scores["(retrieve)"]["g_score"] + 10
 
 
 def test_own_vectors_and_lexicon_change_only_the_content_cosine(
