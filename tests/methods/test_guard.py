@@ -130,13 +130,13 @@ def test_emphasis_goes_with_its_word_and_run_on_sentences_are_both_rewritten(sta
 
 def test_an_ns_rewrite_does_not_depend_on_its_batch(starter, toy_corpus, monkeypatch):
     """Rounding would tell in one sentence of hundreds, so the shapes are compared too."""
-    shapes, decode = set(), codec._decode
+    shapes, decode = set(), codec._screen
 
     def spy(*arguments):
-        shapes.add(tuple(each.shape for each in arguments[5:8]))
+        shapes.add(tuple(each.shape for each in arguments[4:7]))
         return decode(*arguments)
 
-    monkeypatch.setattr(codec, "_decode", spy)
+    monkeypatch.setattr(codec, "_screen", spy)
     rare = " ".join(starter.methods["ns"].vocabulary.words[2000:2020])
     texts = [*toy_corpus.sentences("test", "negative"), rare]
     options = {"method": "ns", "source": "negative", "protect": False, "min_quality": 0}
