@@ -25,6 +25,8 @@ from jaxstyle.evaluation.joint.network import HOPE, LAST, Reader, Rows
 from jaxstyle.evaluation.judges import Judges
 from jaxstyle.evaluation.measures import Measurer
 from jaxstyle.nn.losses import Params, Term
+from jaxstyle.recipes import adapter
+from jaxstyle.recipes.settings import part
 from jaxstyle.runtime import cache
 from jaxstyle.runtime.errors import UserError
 from jaxstyle.training import loop
@@ -36,20 +38,11 @@ _TOLD = {"G": (1, 1, 1), "B": (0, -1, -1), "S": (1, 0, -1), "M": (1, -1, 0)}
 
 
 @dataclasses.dataclass(frozen=True)
-class Settings:
-    """The adapter's training.
-
-    Attributes:
-        rank: Of the adapter on each linear layer.
-        epochs: Passes over the verdicts.
-        rows: In a batch. A row holds about four pairs.
-        learning_rate: Adam's, at its peak.
-    """
+class Settings(adapter.Settings):
+    """A rewriter's adapter settings, with a lower rank and fewer, wider rows."""
 
     rank: int = 8
-    epochs: float = 2.0
     rows: int = 8
-    learning_rate: float = 1e-3
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -180,7 +173,7 @@ def run(flags: Flags) -> None:
         ]
         return examples(base, own, known)
 
-    settings = Settings(**{name: getattr(flags, name) for name in vars(Settings())})
+    settings = part(flags, Settings)
     params = train(base, first := some(False, False), settings, flags.workdir / "first")
     if flags.style_epochs:
         more = some(False, True)
